@@ -14,8 +14,8 @@ import chronovia
 from chronovia.analysis.ensemble import Uncertainty, ensemble
 from chronovia.analysis.sensitivity import Shifts, one_earlier, sensitivity
 from chronovia.analysis.stability import stability
-from chronovia.model.cascade import route_shares
-from chronovia.model.routes import distances
+from chronovia.engine.routes import distances
+from chronovia.models.cascade import route_shares
 
 
 def stored_paths(model):

@@ -17,7 +17,7 @@ from synthetic import lattice_model
 
 import chronovia
 from chronovia.analysis.stability import stability
-from chronovia.model.routes import each_routes
+from chronovia.engine.routes import each_routes
 
 SAMPLE = 40
 _held = {}

@@ -13,7 +13,7 @@ from harness import DATA, header, python, row, side_by_side
 import chronovia
 from chronovia.inputs.data import Inputs, RoadImage
 from chronovia.network import build_network
-from chronovia.study import parse_study
+from chronovia.study.settings import parse_study
 
 EMPIRE = DATA / "empire"
 ROADS = ("darmc/roman_roads_v2008.shp", "ba_roads.zip")

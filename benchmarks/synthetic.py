@@ -6,9 +6,9 @@ import pandas as pd
 import shapely
 from PIL import Image, ImageDraw
 
-from chronovia.model import Model
-from chronovia.model.graph import contract
-from chronovia.model.influence import EXPONENTIAL, Law
+from chronovia.engine import Model
+from chronovia.engine.graph import contract
+from chronovia.engine.influence import EXPONENTIAL, Law
 
 
 def lattice_ends(side):

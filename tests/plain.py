@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chronovia.model import Model
-from chronovia.model.extended import extend
-from chronovia.model.graph import contract
-from chronovia.model.influence import EXPONENTIAL, POWER, Law
+from chronovia.engine import Model
+from chronovia.engine.graph import contract
+from chronovia.engine.influence import EXPONENTIAL, POWER, Law
+from chronovia.models.extended import extend
 
 
 @dataclass(frozen=True)

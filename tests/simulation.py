@@ -11,8 +11,8 @@ from plain import grid_world
 
 from chronovia.analysis.fit import Background
 from chronovia.analysis.validation import validate
-from chronovia.model.cascade import choose_parents, sample_routes
-from chronovia.model.routes import distances
+from chronovia.engine.routes import distances
+from chronovia.models.cascade import choose_parents, sample_routes
 from chronovia.network.measure import Measure
 
 MEASURE = Measure()

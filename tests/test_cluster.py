@@ -11,7 +11,7 @@ from plain import grid_world
 
 import chronovia
 from chronovia.analysis.ensemble import Uncertainty, ensemble
-from chronovia.analysis.executor import Cluster
+from chronovia.engine.executor import Cluster
 
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
 
@@ -59,7 +59,7 @@ def test_killing_a_worker_midway_changes_nothing(client):
 
 @pytest.mark.parametrize("listens", [False, True])
 def test_an_unreachable_scheduler_is_named(study, listens, monkeypatch):
-    monkeypatch.setattr("chronovia.analysis.executor.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("chronovia.engine.executor.CONNECT_SECONDS", 1)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         if listens:
@@ -70,7 +70,7 @@ def test_an_unreachable_scheduler_is_named(study, listens, monkeypatch):
 
 
 def test_a_scheduler_without_workers_is_named(study, monkeypatch):
-    monkeypatch.setattr("chronovia.analysis.executor.CONNECT_SECONDS", 2)
+    monkeypatch.setattr("chronovia.engine.executor.CONNECT_SECONDS", 2)
     with (
         LocalCluster(n_workers=0, **LOOPBACK) as empty,
         pytest.raises(chronovia.InputError, match="has no workers"),

@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 import chronovia
-from chronovia.demo import LAND
+from chronovia.datasets.demo import LAND
 
 FILES = ["milestones.csv", "roads.geojson", "study.toml", "towns.csv"]
 

@@ -12,7 +12,7 @@ import typer
 
 import chronovia
 from chronovia.cli import app
-from chronovia.study import parse_study
+from chronovia.study.settings import parse_study
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

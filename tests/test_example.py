@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from chronovia import example
-from chronovia.errors import InputError
-from chronovia.study import read_study
+from chronovia.basics.errors import InputError
+from chronovia.datasets import example
+from chronovia.study.settings import read_study
 
 
 @pytest.fixture

@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 import tomli_w
 
-from chronovia import InputError, limits, read_study
+from chronovia import InputError, read_study
+from chronovia.basics import limits
 from chronovia.inputs.dates import parse_date
-from chronovia.study import Section, Study
+from chronovia.study.settings import Section, Study
 
 REFERENCE = Path(__file__).parents[1] / "docs" / "study-file.md"
 LEAST = '[roads]\npath = "gis/roads.gpkg"\n[sites]\npath = "towns.csv"\n'

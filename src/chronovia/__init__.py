@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from chronovia.comparison import Comparison, compare
-    from chronovia.demo import write_demo
-    from chronovia.errors import InputError
+    from chronovia.basics.errors import InputError
+    from chronovia.datasets.demo import write_demo
     from chronovia.outputs import figures
     from chronovia.outputs.folder import load, save
+    from chronovia.pipeline.comparison import Comparison, compare
     from chronovia.pipeline.run import check, run
-    from chronovia.result import Result
-    from chronovia.study import Study, read_study
+    from chronovia.results.result import Result
+    from chronovia.study.settings import Study, read_study
 
 __all__ = [
     "Comparison",
@@ -34,17 +34,17 @@ __all__ = [
 
 # Each name is imported on first use, so that the command line starts at once.
 _HOMES = {
-    "Comparison": "comparison",
-    "InputError": "errors",
-    "Result": "result",
-    "Study": "study",
+    "Comparison": "pipeline.comparison",
+    "InputError": "basics.errors",
+    "Result": "results.result",
+    "Study": "study.settings",
     "check": "pipeline.run",
-    "compare": "comparison",
+    "compare": "pipeline.comparison",
     "load": "outputs.folder",
-    "read_study": "study",
+    "read_study": "study.settings",
     "run": "pipeline.run",
     "save": "outputs.folder",
-    "write_demo": "demo",
+    "write_demo": "datasets.demo",
 }
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, TextIO
 import typer
 
 import chronovia
-from chronovia.errors import InputError, refusal
+from chronovia.basics.errors import InputError, refusal
 
 app = typer.Typer(
     help="Date road networks from dated settlements. To see how, run: chronovia demo",
@@ -90,7 +90,7 @@ def demo(out: Out = Path("chronovia-demo")) -> None:
 @app.command()
 def example(name: Example, folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Download the paper's data and write its study file."""
-    from chronovia.example import CREDIT, fetch_tunisia
+    from chronovia.datasets.example import CREDIT, fetch_tunisia
 
     _say([CREDIT, f'Now run: chronovia run "{fetch_tunisia(folder)}"'])
 

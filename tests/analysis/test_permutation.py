@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from simulation import PERIODS, Province
 
-from chronovia.analysis.executor import Threads
 from chronovia.analysis.permutation import Shuffles, permutation_test
+from chronovia.engine.executor import Threads
 
 
 @pytest.fixture(scope="module")

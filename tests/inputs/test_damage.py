@@ -15,7 +15,7 @@ from inputs.desk import ENGINES, HEADER, TOWNS, roads
 from PIL import Image
 
 import chronovia
-from chronovia import limits
+from chronovia.basics import limits
 from chronovia.inputs import read_inputs
 
 BOUNDS = [9.9, 35.9, 10.5, 36.3]

@@ -5,9 +5,9 @@ from plain import grid_world, random_world
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from chronovia.model import Model
-from chronovia.model.cascade import Family
-from chronovia.model.routes import distances, nearest_other_km, store_routes
+from chronovia.engine import Model
+from chronovia.engine.routes import distances, nearest_other_km, store_routes
+from chronovia.models.cascade import Family
 
 
 @pytest.mark.parametrize("seed", range(300))

@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from plain import grid_world, random_world
 
-from chronovia import limits
-from chronovia.model import cascade
-from chronovia.model.graph import has_parent
+from chronovia.basics import limits
+from chronovia.engine.graph import has_parent
+from chronovia.models import cascade
 
 
 def plain_theta(world):

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 from plain import World, grid_world, random_world
 
 from chronovia.analysis.ensemble import Dates, Uncertainty, ensemble
-from chronovia.analysis.executor import Threads
 from chronovia.analysis.sensitivity import Shifts, sensitivity
 from chronovia.analysis.stability import TooManyRoutesError, stability, without
+from chronovia.engine.executor import Threads
 
 
 def fork():

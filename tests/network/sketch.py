@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from chronovia.inputs.data import Inputs, RoadImage
 from chronovia.network import build_network
-from chronovia.study import parse_study
+from chronovia.study.settings import parse_study
 
 PLANE = "+proj=eqc +R=6378137"
 KM = np.radians(6378.137)

@@ -6,8 +6,8 @@ import pytest
 import shapely
 from network.sketch import KM, build, distance, features, image, repairs, wander
 
-from chronovia import limits
-from chronovia.errors import InputError
+from chronovia.basics import limits
+from chronovia.basics.errors import InputError
 from chronovia.network import gaps
 from chronovia.network.paths import order_by
 

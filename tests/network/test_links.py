@@ -3,7 +3,7 @@ import pytest
 import shapely
 from network.sketch import KM, PLANE, build, distance, features, linked, node_places, wander
 
-from chronovia.errors import InputError
+from chronovia.basics.errors import InputError
 
 
 @pytest.mark.parametrize(("vertices", "step"), [(3, 0.1), (300, 0.001)])

@@ -5,7 +5,7 @@ import shapely
 from network.sketch import wander
 from scipy.optimize import minimize_scalar
 
-from chronovia.errors import InputError
+from chronovia.basics.errors import InputError
 from chronovia.network.measure import Measure
 
 EARTH = pyproj.Geod(ellps="WGS84")

@@ -7,7 +7,7 @@ import pytest
 import shapely
 from network.sketch import build, distance, features, repairs, wander
 
-from chronovia.errors import InputError
+from chronovia.basics.errors import InputError
 from chronovia.network.noding import _SHIFT, node
 from chronovia.network.paths import GRID, Paths
 

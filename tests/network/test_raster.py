@@ -6,13 +6,13 @@ import pytest
 from network.sketch import build, image, linked, repairs
 from scipy import ndimage
 
-from chronovia.errors import InputError
+from chronovia.basics.errors import InputError
 from chronovia.inputs.data import RoadImage
 from chronovia.inputs.image import read_image
 from chronovia.inputs.table import Findings
 from chronovia.network.measure import Measure
 from chronovia.network.raster import coarsen
-from chronovia.study import Roads
+from chronovia.study.settings import Roads
 
 EARTH = pyproj.Geod(ellps="WGS84")
 

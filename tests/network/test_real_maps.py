@@ -7,7 +7,7 @@ from network.sketch import build, features, repairs
 import chronovia
 from chronovia.inputs import read_inputs
 from chronovia.network import build_network
-from chronovia.study import read_study
+from chronovia.study.settings import read_study
 
 DARMC, BARRINGTON = "darmc/roman_roads_v2008.shp", "ba_roads.zip"
 

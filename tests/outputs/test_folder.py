@@ -16,9 +16,9 @@ import shapely
 from geopandas.testing import assert_geodataframe_equal
 
 import chronovia
-from chronovia.errors import InputError
+from chronovia.basics.errors import InputError
 from chronovia.outputs.folder import CSV_TABLES, check_writable, load, save
-from chronovia.study import read_study
+from chronovia.study.settings import read_study
 
 ANALYSES = ["validation", "fit", "calibration", "sensitivity", "stability", "ensemble"]
 FEW = {"fit": {"shuffles": 9}, "sensitivity": {"draws": 8}, "ensemble": {"draws": 4}}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from chronovia.errors import InputError
+from chronovia.basics.errors import InputError
 from chronovia.outputs.staging import check_free, staged
 
 FIRST = {"summary.json": "1", "a.csv": "1", "stale.csv": "1", "old/x.png": "1", "figures/x": "1"}

@@ -9,7 +9,7 @@ from shapely import LineString
 from simulation import PERIODS, Province, study_of
 
 import chronovia
-from chronovia import limits
+from chronovia.basics import limits
 
 STEPS = ["validation", "fit", "calibration"]
 

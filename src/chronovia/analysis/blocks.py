@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pyproj
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 
 FEWEST_BLOCKS = 8
 """With fewer occupied blocks than this there is no interval."""

@@ -11,10 +11,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from chronovia.analysis.executor import Advance
-from chronovia.arrays import Bools, Floats, Ints
-from chronovia.model import Model
-from chronovia.model.routes import distances
+from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.engine import Model
+from chronovia.engine.executor import Advance
+from chronovia.engine.routes import distances
 
 DROP = 1.920729410347062
 """Half the 95th percentile of chi-squared with one degree of freedom."""

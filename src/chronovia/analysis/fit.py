@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from chronovia.analysis.blocks import FEWEST_BLOCKS, Blocks, against_baseline, too_thin
 from chronovia.analysis.validation import Nearby, coordinates
-from chronovia.arrays import Bools, Floats, Ints, Shapes
+from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 from chronovia.network.measure import Measure
 
 BACKGROUND_KM = 100.0

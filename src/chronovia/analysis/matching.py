@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import shapely
 
-from chronovia.arrays import Floats, Ints, Shapes
+from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
 

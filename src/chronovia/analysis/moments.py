@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from chronovia.arrays import Floats
-from chronovia.jit import kernel
+from chronovia.basics.arrays import Floats
+from chronovia.basics.jit import kernel
 
 
 def moments(reference: Floats, survivals: Iterable[Floats], sums: Floats | None = None) -> Floats:

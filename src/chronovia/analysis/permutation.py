@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from chronovia.analysis.executor import Advance, Executor, generators, run_draws
 from chronovia.analysis.fit import DECIMALS, Background
 from chronovia.analysis.validation import Nearby
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import tight_kernel
-from chronovia.model import LANES, Model
-from chronovia.model.influence import Draws
-from chronovia.model.routes import store_routes
-from chronovia.model.trees import Trees
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import tight_kernel
+from chronovia.engine import LANES, Model
+from chronovia.engine.executor import Advance, Executor, generators, run_draws
+from chronovia.engine.influence import Draws
+from chronovia.engine.routes import store_routes
+from chronovia.engine.trees import Trees
 
 _STREAM = 4
 _SCALE = 10.0**DECIMALS

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chronovia.analysis.executor import Advance, Executor, generators, run_draws
 from chronovia.analysis.moments import moments
-from chronovia.arrays import Floats, Ints
-from chronovia.model import LANES, Model
-from chronovia.model.influence import Draws
-from chronovia.model.routes import store_routes
-from chronovia.model.trees import Trees
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.engine import LANES, Model
+from chronovia.engine.executor import Advance, Executor, generators, run_draws
+from chronovia.engine.influence import Draws
+from chronovia.engine.routes import store_routes
+from chronovia.engine.trees import Trees
 
 _STREAM = 1
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from chronovia.analysis.executor import Advance
-from chronovia.arrays import Floats, Ints
-from chronovia.model import Model
-from chronovia.model.flow import Work
-from chronovia.model.influence import TOLERANCE
-from chronovia.model.leave_out import FLOOR, Change, Served, Whole, leave_out
-from chronovia.model.routes import STORE_BYTES, Routes, store_routes
-from chronovia.threads import in_threads
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.threads import in_threads
+from chronovia.engine import Model
+from chronovia.engine.executor import Advance
+from chronovia.engine.flow import Work
+from chronovia.engine.influence import TOLERANCE
+from chronovia.engine.leave_out import FLOOR, Change, Served, Whole, leave_out
+from chronovia.engine.routes import STORE_BYTES, Routes, store_routes
 
 _STEPS_PER_TASK = 50_000_000
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Floats
-from chronovia.model import ACTIVE, Model
+from chronovia.basics.arrays import Floats
+from chronovia.engine import ACTIVE, Model
 
 WIDE_SWEEP = 50_000_000
 """Up to this many children times stretches, a search of the whole network takes a few seconds."""

@@ -10,8 +10,8 @@ import pandas as pd
 
 from chronovia.analysis.blocks import Blocks, Estimate, against_baseline
 from chronovia.analysis.fit import DECIMALS, nearness, outranked, spacing_for
-from chronovia.arrays import Bools, Floats, Ints
-from chronovia.jit import tight_kernel
+from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.basics.jit import tight_kernel
 from chronovia.network.measure import Measure
 
 RELIABILITY_BINS = 10

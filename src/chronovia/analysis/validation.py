@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Floats, Ints, Shapes
+from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.basics.years import period_columns
 from chronovia.network.measure import Measure
-from chronovia.years import period_columns
 
 
 def coordinates(places: gpd.GeoDataFrame) -> Floats:

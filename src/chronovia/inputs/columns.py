@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Bools, Floats
+from chronovia.basics.arrays import Bools, Floats
 from chronovia.inputs import cells, dates
 from chronovia.inputs.cells import CellError
 from chronovia.inputs.table import Table

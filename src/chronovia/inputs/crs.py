@@ -7,10 +7,10 @@ import numpy as np
 import pyproj
 from pyproj.exceptions import ProjError
 
-from chronovia.arrays import Bools, Floats
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Bools, Floats
+from chronovia.basics.errors import refusal
+from chronovia.basics.threads import in_threads
 from chronovia.inputs.table import Findings
-from chronovia.threads import in_threads
 
 LONLAT = "EPSG:4326"
 STATE_CRS = 'State the coordinate system in the study, such as crs = "EPSG:32632".'

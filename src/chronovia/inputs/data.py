@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import geopandas as gpd
 import pandas as pd
 
-from chronovia.arrays import Bools, Ints
-from chronovia.study import Study
+from chronovia.basics.arrays import Bools, Ints
+from chronovia.study.settings import Study
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from chronovia import limits
+from chronovia.basics import limits
 from chronovia.inputs.cells import CellError, fold
 
 Span = tuple[int, int]

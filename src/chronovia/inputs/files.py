@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from chronovia import limits
-from chronovia.errors import InputError, refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import InputError, refusal
 
 IMAGES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from chronovia.errors import refusal
+from chronovia.basics.errors import refusal
 from chronovia.inputs.cells import fold
 from chronovia.inputs.table import Table, listing
 

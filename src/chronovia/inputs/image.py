@@ -8,16 +8,16 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from chronovia import limits
-from chronovia.arrays import Floats, Ints
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.errors import refusal
 from chronovia.inputs import files
 from chronovia.inputs.cells import parse_number
 from chronovia.inputs.crs import STATE_CRS, choose_crs, locate, off_earth, parse_crs, to_lonlat
 from chronovia.inputs.data import RoadImage
 from chronovia.inputs.ink import road_mask, to_bytes
 from chronovia.inputs.table import Findings
-from chronovia.study import Roads
+from chronovia.study.settings import Roads
 
 Transform = tuple[float, float, float, float, float, float]
 _FORMATS = ("PNG", "TIFF", "JPEG", "BMP", "GIF", "WEBP")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from chronovia.arrays import Bools, Ints
+from chronovia.basics.arrays import Bools, Ints
 
 Bytes = NDArray[np.uint8]
 T = TypeVar("T", bound=np.generic)

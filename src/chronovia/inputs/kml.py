@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Floats
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Floats
+from chronovia.basics.errors import refusal
 from chronovia.inputs.cells import text
 from chronovia.inputs.crs import LONLAT
 from chronovia.inputs.table import Findings, Table, distinct, listing

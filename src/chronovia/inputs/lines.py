@@ -9,15 +9,15 @@ import pandas as pd
 import shapely
 from shapely import GeometryType
 
-from chronovia.arrays import Floats, Ints, Shapes
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.basics.errors import refusal
 from chronovia.inputs import files
 from chronovia.inputs.columns import read_costs, read_dates
 from chronovia.inputs.crs import LONLAT, STATE_CRS, choose_crs, locate, off_earth
 from chronovia.inputs.table import Findings, Table, distinct
 from chronovia.inputs.vector import read_vector
 from chronovia.inputs.vetting import check_vertices
-from chronovia.study import Box, Roads, Waterways
+from chronovia.study.settings import Box, Roads, Waterways
 
 _OURS = re.compile(
     r"segment|road|l(on|at)[01]|length_km|cost|built|active_by|informed|fid|geom|geometry"

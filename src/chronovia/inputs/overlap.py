@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from chronovia.arrays import Bools, Floats, Shapes
+from chronovia.basics.arrays import Bools, Floats, Shapes
 from chronovia.inputs.crs import STATE_CRS
 from chronovia.inputs.places import PlaceRows
 from chronovia.inputs.table import listing

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia import limits
-from chronovia.arrays import Floats
-from chronovia.errors import Problems, refusal
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats
+from chronovia.basics.errors import Problems, refusal
 from chronovia.inputs import headers
 from chronovia.inputs.cells import CellError, blanks, fold
 from chronovia.inputs.columns import read_coordinates, read_dates, refuse_eras_apart
@@ -18,7 +18,7 @@ from chronovia.inputs.crs import choose_crs, locate, off_earth, to_lonlat
 from chronovia.inputs.dates import eras_in
 from chronovia.inputs.ranks import refuse_stray_status, status_headers
 from chronovia.inputs.table import Table, listing
-from chronovia.study import Places, Sites
+from chronovia.study.settings import Places, Sites
 
 P = TypeVar("P", bound=Places)
 _NO_ID = ("null", "-", "?", "n/a", "#n/a")

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from chronovia.arrays import Ints
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Ints
+from chronovia.basics.errors import refusal
 from chronovia.inputs import cells
 from chronovia.inputs.cells import CellError, fold
 from chronovia.inputs.dates import Span, eras_in, is_bc, parse_span
 from chronovia.inputs.table import Table, listing
-from chronovia.study import Sites
+from chronovia.study.settings import Sites
 
 NO_RANK = -1
 _SEPARATOR = re.compile(r"[][()/,;|+&→]|-?>| - | (?:or|and|then|later) ")

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Shapes
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Shapes
+from chronovia.basics.errors import refusal
 from chronovia.inputs import files, sheets
 from chronovia.inputs.cells import text
 from chronovia.inputs.crs import LONLAT, parse_crs
@@ -23,7 +23,7 @@ from chronovia.inputs.sites import build_evidence, build_sites
 from chronovia.inputs.table import Findings, Table, distinct
 from chronovia.inputs.vector import ARCHIVES, FORMATS, read_vector
 from chronovia.inputs.where import select_where
-from chronovia.study import Places, Roads, Source, Study, Time
+from chronovia.study.settings import Places, Roads, Source, Study, Time
 
 S = TypeVar("S", bound=Source)
 

@@ -10,13 +10,13 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from chronovia import limits
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import refusal
 from chronovia.inputs import files, headers
 from chronovia.inputs.cells import fold, text
 from chronovia.inputs.table import Findings, Table, distinct, listing
 from chronovia.inputs.workbook import Grid, Workbook
-from chronovia.study import Places
+from chronovia.study.settings import Places
 
 TEXTS = (".csv", ".tsv", ".tab", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")

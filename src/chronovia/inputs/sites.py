@@ -8,16 +8,16 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia import limits
-from chronovia.arrays import Floats, Ints
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import year_label
 from chronovia.inputs.crs import LONLAT
 from chronovia.inputs.dates import Span
 from chronovia.inputs.places import PlaceRows
 from chronovia.inputs.ranks import NO_RANK, Vocabulary, status_periods
 from chronovia.inputs.table import Table, listing
-from chronovia.study import Evidence, Sites, Study
-from chronovia.years import year_label
+from chronovia.study.settings import Evidence, Sites, Study
 
 _YEARS = ["year_from", "year_to", "year"]
 _MOST_DEFAULT_PERIODS = 12

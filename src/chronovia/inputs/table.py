@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Bools, Floats, Ints, Shapes
-from chronovia.errors import Problems, refusal
+from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
+from chronovia.basics.errors import Problems, refusal
 from chronovia.inputs import cells
 from chronovia.inputs.cells import CellError
 

@@ -19,9 +19,9 @@ import pandas as pd
 import pyogrio
 import shapely
 
-from chronovia import limits
-from chronovia.arrays import Shapes
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.arrays import Shapes
+from chronovia.basics.errors import refusal
 from chronovia.inputs import files, vetting
 from chronovia.inputs.kml import read_kml
 from chronovia.inputs.table import Findings, Table, distinct, listing

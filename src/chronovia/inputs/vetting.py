@@ -10,8 +10,8 @@ import struct
 from contextlib import closing
 from pathlib import Path
 
-from chronovia import limits
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import refusal
 from chronovia.inputs.files import size
 
 # Each holds a NUL, at which GDAL's search for the marks of other formats stops.

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 
-from chronovia.errors import refusal
+from chronovia.basics.errors import refusal
 from chronovia.inputs import cells
 from chronovia.inputs.table import Table
 

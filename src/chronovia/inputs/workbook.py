@@ -18,8 +18,8 @@ from xml.etree.ElementTree import Element
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from chronovia import limits
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import refusal
 from chronovia.inputs import files
 from chronovia.inputs.cells import fold
 from chronovia.inputs.dates import eras_in

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 from chronovia.network.paths import GRID, in_batches, place_key
 
 _BATCH = 1 << 15

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Floats, Shapes
-from chronovia.errors import InputError, refusal
+from chronovia.basics.arrays import Floats, Shapes
+from chronovia.basics.errors import InputError, refusal
 from chronovia.inputs.data import Inputs, RoadImage
 from chronovia.network.data import Network
 from chronovia.network.gaps import close_gaps
@@ -20,7 +20,7 @@ from chronovia.network.raster import trace
 from chronovia.network.repairs import Repairs
 from chronovia.network.waterways import join_ports, on_grid, ports_of
 from chronovia.network.ways import Ways
-from chronovia.study import Study
+from chronovia.study.settings import Study
 
 LINKS_TO_PIXELS = 4
 

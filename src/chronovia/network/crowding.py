@@ -1,7 +1,7 @@
 """Refusals of maps and settings whose work would grow with the square of their size."""
 
-from chronovia import limits
-from chronovia.errors import InputError, refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import InputError, refusal
 
 _SIMPLIFY = "Keep only the main roads with [roads] where, or a smaller [roads] area."
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import geopandas as gpd
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from chronovia.arrays import Bools, Floats, Ints
-from chronovia.jit import kernel
+from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.basics.jit import kernel
 from chronovia.network.crowding import check_gaps, too_wide_a_gap
 from chronovia.network.measure import Measure
 from chronovia.network.paths import GRID, Paths, offsets_of, order_by, place_key, snap

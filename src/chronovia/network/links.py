@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 from chronovia.network.crowding import check_port_links
 from chronovia.network.measure import Measure
 from chronovia.network.nearby import quick_tree

@@ -6,8 +6,8 @@ import numpy as np
 import pyproj
 from scipy.spatial import KDTree
 
-from chronovia.arrays import Floats, Ints, Shapes
-from chronovia.errors import InputError, refusal
+from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.basics.errors import InputError, refusal
 from chronovia.network.nearby import Feet, LineSearch
 from chronovia.network.paths import Paths, in_batches
 

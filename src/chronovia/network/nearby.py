@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 from chronovia.network.paths import Paths, changes, in_batches
 
 _PAIRS_AT_ONCE = 50_000

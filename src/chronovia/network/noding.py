@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from chronovia.arrays import Bools, Floats, Ints
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.basics.errors import refusal
 from chronovia.network.boxes import Boxes, rectangles
 from chronovia.network.crowding import check_crossings, check_tangle
 from chronovia.network.paths import (

@@ -10,7 +10,7 @@ import pandas as pd
 import shapely
 from numpy.typing import NDArray
 
-from chronovia.arrays import Bools, Floats, Ints, Shapes
+from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 
 GRID = 1e7
 """Grid points per degree."""

@@ -3,14 +3,14 @@
 import numpy as np
 import pyproj
 
-from chronovia import limits
-from chronovia.arrays import Floats, Ints
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.errors import refusal
 from chronovia.inputs.data import RoadImage
 from chronovia.network.crowding import check_segments
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
-from chronovia.study import Roads
+from chronovia.study.settings import Roads
 
 _COARSEN = "Merge pixels with a larger [roads] cell_km, or crop the image."
 

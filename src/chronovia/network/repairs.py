@@ -9,7 +9,7 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from chronovia.arrays import Floats, Ints, Shapes
+from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths, changes
 from chronovia.network.ways import Ways

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronovia.arrays import Bools, Floats
+from chronovia.basics.arrays import Bools, Floats
 from chronovia.network.links import Links, link_to_all
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths, changes, place_key, snap

@@ -7,7 +7,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 from chronovia.network.antimeridian import unbroken
 from chronovia.network.paths import Paths, changes, place_key
 

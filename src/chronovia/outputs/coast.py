@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from chronovia.arrays import Shapes
+from chronovia.basics.arrays import Shapes
 
 CREDIT = "Modern coastline: Natural Earth"
 

@@ -10,14 +10,14 @@ from zipfile import BadZipFile
 
 from pydantic_core import to_json
 
-from chronovia.errors import refusal
+from chronovia.basics.errors import refusal
 from chronovia.outputs.gis import write_geopackage
 from chronovia.outputs.provenance import input_files, write_study
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.store import STORE, read_store, write_store
 from chronovia.outputs.tables import write_csv
-from chronovia.result import Result
-from chronovia.study import STEPS
+from chronovia.results.result import Result
+from chronovia.study.settings import STEPS
 
 FORMAT = 1
 KIND = "results"

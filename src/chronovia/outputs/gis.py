@@ -13,11 +13,11 @@ import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
+from chronovia.basics.years import period_columns
 from chronovia.inputs.table import distinct
 from chronovia.outputs import styles
 from chronovia.outputs.tables import as_wkb, plain_columns
-from chronovia.result import Result
-from chronovia.years import period_columns
+from chronovia.results.result import Result
 
 
 def write_geopackage(result: Result, file: Path) -> None:

@@ -8,14 +8,14 @@ import geopandas as gpd
 import pandas as pd
 import tomli_w
 
+from chronovia.engine.influence import TABLE
 from chronovia.inputs.cells import text
 from chronovia.inputs.files import checksum
 from chronovia.inputs.read import frame_table
 from chronovia.inputs.table import Findings, distinct
-from chronovia.model.influence import TABLE
 from chronovia.outputs.gis import write_layer
-from chronovia.result import Result
-from chronovia.study import Study
+from chronovia.results.result import Result
+from chronovia.study.settings import Study
 
 REPEATABLE = """\
 # This run's study, with every default filled in. `chronovia run study.toml` repeats it.

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from chronovia.errors import Problems, refusal
+from chronovia.basics.errors import Problems, refusal
 
 STAGE = ".chronovia-writing"
 LAST = "summary.json"

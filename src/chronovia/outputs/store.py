@@ -14,12 +14,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from chronovia.engine import Model
 from chronovia.inputs.table import distinct
-from chronovia.model import Model
 from chronovia.outputs.provenance import relative_settings
 from chronovia.outputs.tables import as_wkb
-from chronovia.result import Result
-from chronovia.study import parse_study
+from chronovia.results.result import Result
+from chronovia.study.settings import parse_study
 
 STORE = "model"
 TABLES = (

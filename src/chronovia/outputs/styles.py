@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from chronovia.years import period_columns, year_label
+from chronovia.basics.years import period_columns, year_label
 
 Symbol = tuple[str, dict[str, str]]
 Rule = tuple[str, str, Symbol]

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import shapely
 
-from chronovia.arrays import Shapes
+from chronovia.basics.arrays import Shapes
 from chronovia.inputs.table import distinct
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"

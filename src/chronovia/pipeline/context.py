@@ -6,10 +6,10 @@ from typing import Any
 import geopandas as gpd
 import pandas as pd
 
-from chronovia.analysis.executor import Advance, Executor
-from chronovia.arrays import Floats
+from chronovia.basics.arrays import Floats
+from chronovia.engine import Model
+from chronovia.engine.executor import Advance, Executor
 from chronovia.inputs.data import Inputs
-from chronovia.model import Model
 from chronovia.network.data import Network
 from chronovia.network.measure import Measure
 

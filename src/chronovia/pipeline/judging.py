@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from chronovia import limits
 from chronovia.analysis.blocks import Blocks, Estimate
 from chronovia.analysis.calibration import Spread, calibrate
 from chronovia.analysis.fit import Background, Items, summarise_fit
@@ -13,8 +12,9 @@ from chronovia.analysis.permutation import permutation_test
 from chronovia.analysis.sweep import rhos_around, summarise_sweep, sweep
 from chronovia.analysis.truth import NOTHING_TO_TELL_APART, Truth, summarise_truth
 from chronovia.analysis.validation import dated_sites, validate
-from chronovia.arrays import Floats
-from chronovia.model.influence import EXPONENTIAL, TABLE
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats
+from chronovia.engine.influence import EXPONENTIAL, TABLE
 from chronovia.pipeline import modelling
 from chronovia.pipeline.context import Context, NotApplicableError
 

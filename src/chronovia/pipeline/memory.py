@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from chronovia.errors import refusal
+from chronovia.basics.errors import refusal
 
 _COPIES = {"activation": 5, "sensitivity": 4, "stability": 3, "ensemble": 10}
 """How many (segments, periods) arrays of floats a step holds, computing and writing."""

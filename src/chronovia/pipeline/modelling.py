@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from chronovia import limits
-from chronovia.arrays import Floats, Ints
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.errors import refusal
+from chronovia.engine import Model
+from chronovia.engine.graph import Graph, contract, has_parent
+from chronovia.engine.influence import EXPONENTIAL, POWER, TABLE, Law, rank_weights
+from chronovia.engine.routes import distances, spacing_km
 from chronovia.inputs.data import Inputs
-from chronovia.model import Model
-from chronovia.model.extended import extend
-from chronovia.model.graph import Graph, contract, has_parent
-from chronovia.model.influence import EXPONENTIAL, POWER, TABLE, Law, rank_weights
-from chronovia.model.routes import distances, spacing_km
+from chronovia.models.extended import extend
 from chronovia.network.data import Network
 
 Influence = Callable[..., ArrayLike]

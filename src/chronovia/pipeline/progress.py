@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from chronovia.jit import on_compile
+from chronovia.basics.jit import on_compile
 
 _COMPILING = "Compiling the engine for this computer. This takes about 15 seconds, once only."
 

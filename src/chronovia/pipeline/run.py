@@ -11,28 +11,28 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia import limits
-from chronovia.analysis.executor import Executor, connect
 from chronovia.analysis.verdict import verdict
-from chronovia.describe import describe_inputs
-from chronovia.errors import refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import refusal
+from chronovia.engine import Model
+from chronovia.engine.executor import Executor, connect
+from chronovia.engine.influence import EXPONENTIAL, TABLE
 from chronovia.inputs import read_inputs
 from chronovia.inputs.data import Inputs
-from chronovia.model import Model
-from chronovia.model.cascade import Family
-from chronovia.model.influence import EXPONENTIAL, TABLE
+from chronovia.models.cascade import Family
 from chronovia.network import build_network
 from chronovia.network.data import Network
 from chronovia.network.measure import Measure
 from chronovia.outputs.folder import FORMAT, check_writable, save
 from chronovia.pipeline import judging, modelling, tables, uncertainty
 from chronovia.pipeline.context import Context, NotApplicableError
+from chronovia.pipeline.gather import Frames, Input, gather_study
 from chronovia.pipeline.memory import require_room
 from chronovia.pipeline.modelling import Influence
 from chronovia.pipeline.progress import Watch, watch
-from chronovia.pipeline.settings import Frames, Input, gather_study
-from chronovia.result import Result, pairs_table
-from chronovia.study import STEPS, Study
+from chronovia.results.describe import describe_inputs
+from chronovia.results.result import Result, pairs_table
+from chronovia.study.settings import STEPS, Study
 
 if TYPE_CHECKING:
     from distributed import Client

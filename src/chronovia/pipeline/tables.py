@@ -6,11 +6,11 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Floats
+from chronovia.basics.arrays import Floats
+from chronovia.basics.years import period_columns
+from chronovia.engine import ACTIVE, INFORMED
 from chronovia.inputs.data import Inputs
-from chronovia.model import ACTIVE, INFORMED
-from chronovia.model.cascade import Family
-from chronovia.years import period_columns
+from chronovia.models.cascade import Family
 
 
 def by_period(prefix: str, boundaries: Sequence[int], values: Floats) -> pd.DataFrame:

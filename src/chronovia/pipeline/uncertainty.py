@@ -8,7 +8,7 @@ from chronovia.analysis.ensemble import ensemble as run_ensemble
 from chronovia.analysis.sensitivity import sensitivity as run_sensitivity
 from chronovia.analysis.stability import TooManyRoutesError
 from chronovia.analysis.stability import stability as run_stability
-from chronovia.model.influence import TABLE
+from chronovia.engine.influence import TABLE
 from chronovia.pipeline.context import Context, NotApplicableError
 from chronovia.pipeline.tables import by_period, first_reaching
 

@@ -5,7 +5,7 @@ import pandas as pd
 import shapely
 from matplotlib.axes import Axes
 
-from chronovia.arrays import Shapes
+from chronovia.basics.arrays import Shapes
 from chronovia.outputs.figures import style
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import Target, lacking
@@ -22,7 +22,7 @@ from chronovia.outputs.figures.subject import (
     shapes,
     whole_ground,
 )
-from chronovia.result import Result
+from chronovia.results.result import Result
 
 MOST_LINKS = 1_000
 EARLIER_LINK = Pen("Earlier link", style.BLUE, 0.9)

@@ -11,13 +11,13 @@ from matplotlib.ticker import MaxNLocator
 
 from chronovia.analysis.calibration import DROP
 from chronovia.analysis.verdict import signed_interval
-from chronovia.describe import counted
+from chronovia.basics.years import year_label
 from chronovia.outputs.figures.page import Page, Target, set_title
 from chronovia.outputs.figures.style import BLUE, GREY, INK, ORANGE, PALE
 from chronovia.outputs.figures.subject import spread, without_step
 from chronovia.outputs.figures.text import BODY, lettering
-from chronovia.result import Result
-from chronovia.years import year_label
+from chronovia.results.describe import counted
+from chronovia.results.result import Result
 
 MODEL: dict[str, Any] = {"color": BLUE, "marker": "o", "ms": 4, "lw": 1.3}
 RIVAL: dict[str, Any] = {"color": ORANGE, "marker": "s", "ms": 4, "lw": 1.3, "ls": "--"}

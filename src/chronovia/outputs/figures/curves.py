@@ -12,8 +12,9 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from chronovia.arrays import Ints
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Ints
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import year_label
 from chronovia.outputs.figures import style
 from chronovia.outputs.figures.page import (
     NOWHERE,
@@ -37,8 +38,7 @@ from chronovia.outputs.figures.subject import (
     without_step,
 )
 from chronovia.outputs.figures.text import BODY, SMALL, label, width_of
-from chronovia.result import Result
-from chronovia.years import year_label
+from chronovia.results.result import Result
 
 MOST_PLACES = 30
 PLACE_KM = 1.0

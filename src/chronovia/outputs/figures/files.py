@@ -15,11 +15,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from chronovia.basics.years import period_columns
 from chronovia.outputs.figures import cascades, charts, curves, maps, periods, sites
 from chronovia.outputs.figures.page import NothingToDrawError
 from chronovia.outputs.figures.subject import MOST_PANELS, periods_of, spread
-from chronovia.result import Result
-from chronovia.years import period_columns
+from chronovia.results.result import Result
 
 Draw = Callable[..., object]
 

@@ -7,7 +7,7 @@ import pyproj
 import shapely
 from matplotlib.path import Path
 
-from chronovia.arrays import Bools, Floats, Shapes
+from chronovia.basics.arrays import Bools, Floats, Shapes
 from chronovia.outputs.coast import land
 from chronovia.outputs.figures.lines import Lines, dots, simplify
 

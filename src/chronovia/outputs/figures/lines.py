@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from chronovia.arrays import Bools, Floats, Ints, Shapes
+from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 
 MOST_VERTICES = 300_000
 """Past this, lines that run through the same cells of the map are drawn as one."""

@@ -7,8 +7,7 @@ import pandas as pd
 import shapely
 from matplotlib.axes import Axes
 
-from chronovia.arrays import Bools, Floats
-from chronovia.describe import counted
+from chronovia.basics.arrays import Bools, Floats
 from chronovia.outputs.figures import style
 from chronovia.outputs.figures.ground import Ground
 from chronovia.outputs.figures.page import Target, set_title
@@ -24,7 +23,8 @@ from chronovia.outputs.figures.subject import (
     whole_ground,
 )
 from chronovia.outputs.figures.text import TITLE, label
-from chronovia.result import Result
+from chronovia.results.describe import counted
+from chronovia.results.result import Result
 
 LEVELS = (10, 50, 90)
 EVIDENCE = Mark("Evidence", "^", style.ORANGE, 1.2)

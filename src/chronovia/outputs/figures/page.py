@@ -11,7 +11,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import NDArray
 
-from chronovia.errors import InputError, Problem, refusal
+from chronovia.basics.errors import InputError, Problem, refusal
 from chronovia.outputs.figures.style import GREY
 from chronovia.outputs.figures.text import BODY, SMALL, TITLE, lettering, printable, width_of, wrap
 

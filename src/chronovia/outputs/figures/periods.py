@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from chronovia.arrays import Bools, Floats
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Bools, Floats
+from chronovia.basics.errors import refusal
 from chronovia.outputs.figures import style
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import Target, lacking
@@ -29,7 +29,7 @@ from chronovia.outputs.figures.subject import (
     whole_ground,
     without_step,
 )
-from chronovia.result import Result
+from chronovia.results.result import Result
 
 ACTIVE = style.probability_scale("Probability that the road is active")
 NEW_EVIDENCE = Mark("Evidence of this period", "^", style.TEAL, 1.6)

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch, Polygon, Rectangle
 
-from chronovia.arrays import Floats, Ints, Shapes
-from chronovia.errors import refusal
+from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.basics.errors import refusal
 from chronovia.outputs.coast import CREDIT
 from chronovia.outputs.figures.ground import Ground
 from chronovia.outputs.figures.lines import Lines, dots

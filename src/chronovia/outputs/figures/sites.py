@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from matplotlib.axes import Axes
 
-from chronovia.arrays import Bools, Floats, Shapes
+from chronovia.basics.arrays import Bools, Floats, Shapes
 from chronovia.outputs.figures import style
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.lines import dots
@@ -30,7 +30,7 @@ from chronovia.outputs.figures.subject import (
     without_step,
 )
 from chronovia.outputs.figures.text import BODY, TITLE, label, width_of
-from chronovia.result import Result
+from chronovia.results.result import Result
 
 FAINT = 0.01
 """Routes and parents that are less likely than this are not shown."""

@@ -10,8 +10,8 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
-from chronovia.arrays import Floats, Ints
-from chronovia.years import year_label
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.years import year_label
 
 INK, GREY, PALE = "#1a1a1a", "#666666", "#dddddd"
 SEA, LAND, COAST = "#dfe9f0", "#fdfcf9", "#9fb2bf"

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Bools, Floats, Ints, Shapes
-from chronovia.describe import counted
-from chronovia.errors import refusal
-from chronovia.model import INFORMED
+from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import period_columns
+from chronovia.engine import INFORMED
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import NothingToDrawError, Target, given_axes, lacking
 from chronovia.outputs.figures.style import year_name
-from chronovia.result import Result
-from chronovia.years import period_columns
+from chronovia.results.describe import counted
+from chronovia.results.result import Result
 
 Years = int | Sequence[int] | None
 """The last years of the periods to show."""

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Ints
+from chronovia.basics.arrays import Ints
 
 if TYPE_CHECKING:
-    from chronovia.result import Result
+    from chronovia.results.result import Result
 
 DECIMALS = 4
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from chronovia.describe import counted
-from chronovia.study import Source, Study
-from chronovia.years import year_label
+from chronovia.basics.years import year_label
+from chronovia.results.describe import counted
+from chronovia.study.settings import Source, Study
 
 if TYPE_CHECKING:
-    from chronovia.result import Result
+    from chronovia.results.result import Result
 
 CITATION = "Djurdjevac Conrad et al. 2024, PLOS ONE 19(9): e0309752"
 REFERENCE = (

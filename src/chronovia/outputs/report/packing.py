@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from chronovia.arrays import Ints
+from chronovia.basics.arrays import Ints
 
 
 def pack(data: Any) -> str:

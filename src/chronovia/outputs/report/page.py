@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
+from chronovia.basics.years import year_label
 from chronovia.outputs import coast
 from chronovia.outputs.report.methods import REFERENCE, ensemble_sources, methods
 from chronovia.outputs.report.packing import pack
 from chronovia.outputs.report.payload import gather
-from chronovia.years import year_label
 
 if TYPE_CHECKING:
-    from chronovia.result import Result
+    from chronovia.results.result import Result
 
 _STYLES = ("page", "map")
 _SCRIPTS = (

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Ints
+from chronovia.basics.arrays import Ints
+from chronovia.basics.years import period_columns, year_label
 from chronovia.outputs.report import routes, simplify
 from chronovia.outputs.report.columns import DECIMALS, fixed, listed, site_rows
 from chronovia.outputs.report.plane import Plane
-from chronovia.years import period_columns, year_label
 
 if TYPE_CHECKING:
-    from chronovia.result import Result
+    from chronovia.results.result import Result
 
 _PLACE = ("row", "id", "name", "year_from", "year_to", "period")
 _SITE = (*_PLACE, "rank", "role", "link_km", "expected_children", "expected_descendants")

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import shapely
 
-from chronovia.arrays import Floats, Ints, Shapes
+from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.outputs import coast
 
 UNITS = 100_000

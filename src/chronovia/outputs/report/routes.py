@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chronovia.arrays import Ints
+from chronovia.basics.arrays import Ints
 from chronovia.outputs.report import simplify
 from chronovia.outputs.report.columns import fixed, site_rows
 
 if TYPE_CHECKING:
-    from chronovia.result import Result
+    from chronovia.results.result import Result
 
 LEAST = 0.01
 """Sites and parents with a lower probability are not listed."""

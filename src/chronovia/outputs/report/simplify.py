@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.arrays import Floats, Ints, Shapes
+from chronovia.basics.arrays import Floats, Ints, Shapes
 
 LINES = 60_000
 VERTICES = 400_000

@@ -1,6 +1,6 @@
 """Influence, routes, activation and cascades: arrays in, arrays out."""
 
-from chronovia.model.model import LANES, Model
+from chronovia.engine.model import LANES, Model
 
 __all__ = ["ACTIVE", "INFORMED", "LANES", "Model"]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import part, tight_kernel
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import part, tight_kernel
 
 EXPONENTIAL, POWER, TABLE = range(3)
 

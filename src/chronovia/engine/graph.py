@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from chronovia.arrays import Bools, Floats, Ints
+from chronovia.basics.arrays import Bools, Floats, Ints
 
 TIE_KM = 1e-9
 """Paths that differ by no more than this are equally short."""

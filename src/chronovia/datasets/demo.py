@@ -15,10 +15,10 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import Delaunay, KDTree
 
-from chronovia.arrays import Floats, Ints
-from chronovia.study import PAPER_RHO, PAPER_WEIGHTS
-from chronovia.templates import write_templates
-from chronovia.years import year_label
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.templates import write_templates
+from chronovia.basics.years import year_label
+from chronovia.study.settings import PAPER_RHO, PAPER_WEIGHTS
 
 SEED = 3
 TOWNS = 70

@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
-from chronovia.model.flow import Work, activate_period
-from chronovia.model.graph import Graph
-from chronovia.model.influence import EXPONENTIAL, POWER, Draws, Law, count_earlier
-from chronovia.model.nearness import Nearness
-from chronovia.model.trees import Trees
-from chronovia.threads import in_threads
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.threads import in_threads
+from chronovia.engine.flow import Work, activate_period
+from chronovia.engine.graph import Graph
+from chronovia.engine.influence import EXPONENTIAL, POWER, Draws, Law, count_earlier
+from chronovia.engine.nearness import Nearness
+from chronovia.engine.trees import Trees
 
 LANES = 32
 """How many draws go through the engine together."""

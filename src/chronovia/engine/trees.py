@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
+from chronovia.basics.arrays import Floats, Ints
 
 
 class Trees(NamedTuple):

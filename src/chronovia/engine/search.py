@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy import uint64 as index  # numba skips its check for negative indices on these
 
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import part, plain_int, tight_kernel
-from chronovia.model.graph import ARRIVAL_KM, TIE_KM, Graph
-from chronovia.model.heap import drop_least, rise
-from chronovia.model.influence import Draws, Law, decay, reach
-from chronovia.model.trees import Trees
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import part, plain_int, tight_kernel
+from chronovia.engine.graph import ARRIVAL_KM, TIE_KM, Graph
+from chronovia.engine.heap import drop_least, rise
+from chronovia.engine.influence import Draws, Law, decay, reach
+from chronovia.engine.trees import Trees
 
 NONE = -1
 ALL_PERIODS = -1

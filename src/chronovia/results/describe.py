@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from chronovia.years import year_label
+from chronovia.basics.years import year_label
 
 Figures = Mapping[str, Any]
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pooch
 
-from chronovia.errors import Problems
-from chronovia.templates import write_templates
+from chronovia.basics.errors import Problems
+from chronovia.basics.templates import write_templates
 
 COMMIT = "d1c8281105cd646e2c00c6cef8feaa0c7d0ebe0a"
 BASE_URL = f"https://raw.githubusercontent.com/RobinChemnitz/temporal_inferring/{COMMIT}/Data/"

@@ -19,15 +19,15 @@ from chronovia.analysis.sweep import map_change
 from chronovia.analysis.truth import NOTHING_TO_TELL_APART, Truth
 from chronovia.analysis.validation import dated_sites, validate
 from chronovia.analysis.verdict import signed_interval, standing
-from chronovia.comparable import Runs, common_pieces
-from chronovia.errors import refusal
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import period_columns
 from chronovia.network.measure import Measure
 from chronovia.outputs.folder import load
 from chronovia.outputs.gis import write_layer
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.tables import write_csv
-from chronovia.result import Result
-from chronovia.years import period_columns
+from chronovia.pipeline.comparable import Runs, common_pieces
+from chronovia.results.result import Result
 
 _KIND = "comparison"
 _TABLES = ("runs", "differences", "segments")

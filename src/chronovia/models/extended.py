@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints, runs
-from chronovia.jit import tight_kernel
-from chronovia.model.graph import ARRIVAL_KM, Graph
-from chronovia.model.heap import drop_least, rise
-from chronovia.model.model import Model
-from chronovia.model.nearness import Nearness
-from chronovia.model.routes import all_routes, spacing_km
-from chronovia.model.trees import Trees
+from chronovia.basics.arrays import Floats, Ints, runs
+from chronovia.basics.jit import tight_kernel
+from chronovia.engine.graph import ARRIVAL_KM, Graph
+from chronovia.engine.heap import drop_least, rise
+from chronovia.engine.model import Model
+from chronovia.engine.nearness import Nearness
+from chronovia.engine.routes import all_routes, spacing_km
+from chronovia.engine.trees import Trees
 
 NEIGHBOURS = 4
 HUBS = 256

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
-from chronovia.errors import refusal
-from chronovia.threads import in_threads
+from chronovia.basics.errors import refusal
+from chronovia.basics.threads import in_threads
 
 if TYPE_CHECKING:
     from distributed import Client

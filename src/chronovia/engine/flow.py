@@ -4,12 +4,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import part, plain_int, tight_kernel
-from chronovia.model.graph import Graph
-from chronovia.model.influence import TOLERANCE, Draws, Law, decay, reach
-from chronovia.model.search import Scratch, search
-from chronovia.model.trees import Trees
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import part, plain_int, tight_kernel
+from chronovia.engine.graph import Graph
+from chronovia.engine.influence import TOLERANCE, Draws, Law, decay, reach
+from chronovia.engine.search import Scratch, search
+from chronovia.engine.trees import Trees
 
 _FAINT = 1e-200  # influence this far below the nearest site's is on its way to underflow
 

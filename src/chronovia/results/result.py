@@ -11,13 +11,14 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from chronovia.analysis.stability import without
-from chronovia.arrays import Floats, Ints
-from chronovia.describe import describe
-from chronovia.errors import refusal
-from chronovia.model import Model, cascade
-from chronovia.model.influence import rank_weights
-from chronovia.study import PAPER_WEIGHTS, Study
-from chronovia.years import period_columns
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import period_columns
+from chronovia.engine import Model
+from chronovia.engine.influence import rank_weights
+from chronovia.models import cascade
+from chronovia.results.describe import describe
+from chronovia.study.settings import PAPER_WEIGHTS, Study
 
 
 def pairs_table(

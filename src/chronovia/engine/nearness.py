@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import tight_kernel
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import tight_kernel
 
 
 class Nearness(NamedTuple):

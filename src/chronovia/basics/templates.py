@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from chronovia.errors import Problems, refusal
+from chronovia.basics.errors import Problems, refusal
 
 
 def write_templates(folder: Path, texts: Mapping[str, str]) -> None:

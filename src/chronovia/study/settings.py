@@ -21,8 +21,8 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from chronovia import limits
-from chronovia.errors import InputError, Problem, refusal
+from chronovia.basics import limits
+from chronovia.basics.errors import InputError, Problem, refusal
 
 PAPER_RHO = 0.08
 PAPER_WEIGHTS = {"civitas": 1.0, "municipium": 2.0, "colonia": 2.5}

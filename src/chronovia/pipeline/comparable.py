@@ -9,8 +9,8 @@ import shapely
 
 from chronovia.analysis.matching import Pieces, missing_from
 from chronovia.analysis.validation import coordinates
-from chronovia.errors import Problems
-from chronovia.result import Result
+from chronovia.basics.errors import Problems
+from chronovia.results.result import Result
 
 Runs = Mapping[str, Result]
 

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from chronovia.arrays import Floats, Ints, runs
-from chronovia.model.flow import Work, itemise
-from chronovia.model.influence import TOLERANCE, Draws
-from chronovia.model.model import Model
-from chronovia.model.search import Scratch, search_all
-from chronovia.model.trees import Trees
-from chronovia.threads import in_threads
+from chronovia.basics.arrays import Floats, Ints, runs
+from chronovia.basics.threads import in_threads
+from chronovia.engine.flow import Work, itemise
+from chronovia.engine.influence import TOLERANCE, Draws
+from chronovia.engine.model import Model
+from chronovia.engine.search import Scratch, search_all
+from chronovia.engine.trees import Trees
 
 STORE_BYTES = 768 * 2**20
 """Routes past this are not kept, but searched again when they are needed."""

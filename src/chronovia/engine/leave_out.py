@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import part, plain_int, tight_kernel
-from chronovia.model.flow import Work, activate_child
-from chronovia.model.graph import Graph
-from chronovia.model.influence import Draws, Law
-from chronovia.model.trees import Trees
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import part, plain_int, tight_kernel
+from chronovia.engine.flow import Work, activate_child
+from chronovia.engine.graph import Graph
+from chronovia.engine.influence import Draws, Law
+from chronovia.engine.trees import Trees
 
 FLOOR = 1e-14
 """The least that 1 - phi counts as. A factor of 0 could not be divided out again."""

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from chronovia.errors import refusal
+from chronovia.basics.errors import refusal
 from chronovia.inputs.sheets import TEXTS, WORKBOOKS
-from chronovia.study import Study, parse_study, read_settings
+from chronovia.study.settings import Study, parse_study, read_settings
 
 Input: TypeAlias = str | Path | pd.DataFrame
 Frames = dict[str, pd.DataFrame]

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from chronovia import limits
-from chronovia.arrays import Floats, Ints, runs
-from chronovia.model.flow import carry
-from chronovia.model.influence import TOLERANCE
-from chronovia.model.model import Model
-from chronovia.model.routes import Routes, each_routes, routes_between
+from chronovia.basics import limits
+from chronovia.basics.arrays import Floats, Ints, runs
+from chronovia.engine.flow import carry
+from chronovia.engine.influence import TOLERANCE
+from chronovia.engine.model import Model
+from chronovia.engine.routes import Routes, each_routes, routes_between
 
 Pairs = tuple[Ints, Ints, Floats, Floats]
 """Parents, children, distances and thetas."""

@@ -2,8 +2,8 @@
 
 from numpy import uint64 as index
 
-from chronovia.arrays import Floats, Ints
-from chronovia.jit import part
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.jit import part
 
 
 @part

@@ -1,0 +1,1 @@
+"""What every package needs: errors, limits, years, array types and compiling."""

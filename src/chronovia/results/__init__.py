@@ -1,0 +1,1 @@
+"""What a run gives, and the questions that it can answer."""
