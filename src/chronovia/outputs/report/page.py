@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import re
+from graphlib import TopologicalSorter
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,11 +20,7 @@ if TYPE_CHECKING:
     from chronovia.results.result import Result
 
 _STYLES = ("page", "map")
-_SCRIPTS = (
-    *("unpack", "dom", "words", "relations", "colours", "chart"),
-    *("view", "gestures", "layers", "paint", "pick", "legend", "details", "search", "map"),
-    *("table", "sections", "main"),
-)
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 
 
 def write_report(result: "Result", file: str | Path) -> None:
@@ -37,7 +35,7 @@ def write_report(result: "Result", file: str | Path) -> None:
     """
     data, simplified = gather(result)
     style = "".join(_asset(f"{name}.css") for name in _STYLES)
-    script = '"use strict";\n' + "".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    script = _script()
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -61,6 +59,17 @@ def write_report(result: "Result", file: str | Path) -> None:
 
 def _asset(name: str) -> str:
     return (files(__package__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _script() -> str:
+    """Join the modules into one, each after those that it imports.
+
+    They then share one scope, in which a browser refuses a name that is declared twice.
+    """
+    names = sorted(file.name for file in (files(__package__) / "assets").iterdir())
+    modules = {name: _asset(name) for name in names if name.endswith(".js")}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in modules.items()})
+    return "".join(_IMPORT.sub("", modules[name]) for name in order.static_order())
 
 
 def _policy(style: str, script: str) -> str:

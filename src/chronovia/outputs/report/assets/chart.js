@@ -1,6 +1,10 @@
 // Small SVG charts. A chart is two axes and a list of marks; a mark draws itself, given the scales.
 
-const identity = (value) => value;
+import { COLOURS } from "./colours.js";
+import { clamp, fill, html, largest, present, range, smallest, svg } from "./dom.js";
+import { brief, year } from "./words.js";
+
+export const identity = (value) => value;
 
 function roundTicks(low, high, count) {
   const rough = (high - low) / count;
@@ -10,17 +14,17 @@ function roundTicks(low, high, count) {
 }
 
 /** A linear axis that holds these values. */
-function axis(values, title, count = 5) {
+export function axis(values, title, count = 5) {
   const known = values.filter(present);
   const [low, high] = [smallest(known), largest(known)];
   const domain = high > low ? [low, high] : [low, low + 1];
   return { domain, ticks: roundTicks(...domain, count), title };
 }
 
-const unitAxis = (title) => ({ domain: [0, 1], ticks: [0, 0.5, 1], title });
+export const unitAxis = (title) => ({ domain: [0, 1], ticks: [0, 0.5, 1], title });
 
 /** An axis with ticks at these years or, if they are many, at the round ones among them. */
-function yearAxis(years) {
+export function yearAxis(years) {
   if (years.length === 1) return { domain: [years[0] - 1, years[0] + 1], ticks: years, label: year };
   const { domain, ticks } = axis(years, null, 8);
   const round = ticks.filter((tick) => years.includes(tick));
@@ -28,7 +32,7 @@ function yearAxis(years) {
 }
 
 /** An axis that is logarithmic over at most three powers of ten, and still has room for 0. */
-function rhoAxis(values) {
+export function rhoAxis(values) {
   const positive = values.filter((value) => value > 0);
   const [least, most] = positive.length ? [Math.max(smallest(positive), largest(positive) / 1000), largest(positive)] : [1, 1];
   const powers = range(Math.floor(Math.log10(least)), Math.ceil(Math.log10(most)) + 1).map((power) => 10 ** power);
@@ -40,7 +44,7 @@ function scale({ domain: [low, high], warp = identity }, from, to) {
   return (value) => from + ((warp(value) - warp(low)) / (warp(high) - warp(low))) * (to - from);
 }
 
-function chart({ width, height = 200, x, y, marks, about }) {
+export function chart({ width, height = 200, x, y, marks, about }) {
   const text = (of, tick) => (of.label ?? brief)(tick);
   const left = 8 + 6.5 * largest(y.ticks.map((tick) => text(y, tick).length));
   const box = { left, right: width - 8, top: y.title ? 24 : 8, bottom: height - (x.title ? 36 : 20) };
@@ -73,7 +77,7 @@ function chart({ width, height = 200, x, y, marks, about }) {
 
 const known = (xs, ys) => xs.map((x, i) => [x, ys[i]]).filter((point) => point.every(present));
 
-const curve = (xs, ys, colour, dashed) => (toX, toY) =>
+export const curve = (xs, ys, colour, dashed) => (toX, toY) =>
   svg("polyline", {
     points: known(xs, ys).map(([x, y]) => `${toX(x)},${toY(y)}`).join(" "),
     fill: "none",
@@ -83,24 +87,24 @@ const curve = (xs, ys, colour, dashed) => (toX, toY) =>
     "stroke-dasharray": dashed && "5 3",
   });
 
-const dots = (xs, ys, colour, radius = 3) => (toX, toY) =>
+export const dots = (xs, ys, colour, radius = 3) => (toX, toY) =>
   known(xs, ys).map(([x, y]) => svg("circle", { cx: toX(x), cy: toY(y), r: radius, fill: colour }));
 
-const triangles = (xs, ys, colour) => (toX, toY) =>
+export const triangles = (xs, ys, colour) => (toX, toY) =>
   known(xs, ys).map(([x, y]) => svg("path", { d: `M${toX(x)} ${toY(y) - 6}l5 9.5h-10z`, fill: colour, stroke: COLOURS.ink }));
 
-const ribbon = (xs, lows, highs, colour, opacity = 0.16) => (toX, toY) =>
+export const ribbon = (xs, lows, highs, colour, opacity = 0.16) => (toX, toY) =>
   svg("polygon", {
     points: [...known(xs, lows), ...known(xs, highs).reverse()].map(([x, y]) => `${toX(x)},${toY(y)}`).join(" "),
     fill: colour,
     opacity,
   });
 
-const caption = (x, y, words) => (toX, toY) =>
+export const caption = (x, y, words) => (toX, toY) =>
   svg("text", { class: "noted", x: toX(x), y: toY(y) - 10, "text-anchor": "middle" }, words);
 
 /** A vertical line, with its name on whichever side has more room. */
-const rule = (x, words, colour = COLOURS.guide) => (toX, toY, box) => {
+export const rule = (x, words, colour = COLOURS.guide) => (toX, _toY, box) => {
   const side = toX(x) > (box.left + box.right) / 2 ? -1 : 1;
   return [
     svg("path", { d: `M${toX(x)} ${box.top}V${box.bottom}`, stroke: colour, "stroke-width": 1.5, "stroke-dasharray": "3 3" }),
@@ -109,16 +113,18 @@ const rule = (x, words, colour = COLOURS.guide) => (toX, toY, box) => {
 };
 
 /** The key to a chart's curves, each [name, colour, dashed]. */
-function keys(curves) {
+export function keys(curves) {
   const sample = (colour, dashed) => svg("svg", { width: 20, height: 8 }, curve([0, 20], [4, 4], colour, dashed)(identity, identity));
   return html("div", { class: "keys" }, curves.map(([name, ...look]) => html("span", {}, sample(...look), name)));
 }
 
 /** Fill a node with what `draw` makes for its width, and again whenever that changes. */
-function fitted(node, draw) {
+export function fitted(node, draw) {
   let width = 0;
   const redraw = () => {
-    if (node.clientWidth && node.clientWidth !== width) fill(node, draw((width = node.clientWidth)));
+    if (!node.clientWidth || node.clientWidth === width) return;
+    width = node.clientWidth;
+    fill(node, draw(width));
   };
   if (node) new ResizeObserver(() => requestAnimationFrame(redraw)).observe(node);
   return node;

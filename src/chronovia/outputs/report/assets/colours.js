@@ -1,6 +1,8 @@
 // Colours and symbols, as in the figures. Ramps run from light to dark, and no meaning rests on hue alone.
 
-const COLOURS = {
+import { clamp } from "./dom.js";
+
+export const COLOURS = {
   ink: "#1a1a1a",
   guide: "#8b929a",
   sea: "#dfe9f0",
@@ -15,20 +17,20 @@ const COLOURS = {
 };
 
 const WARM = ["#f0c35a", "#f29441", "#dd5a48", "#a82e6b", "#601a78", "#170b3b"];
-const RAMPS = {
+export const RAMPS = {
   probability: WARM,
   spread: [COLOURS.inactive, ...WARM.slice(1)],
   years: ["#b0dd2f", "#38b977", "#26828e", "#3e4989", "#440154"],
 };
 
-const LINES = {
+export const LINES = {
   waterway: { colour: "#6f9fc8", width: 1, dash: [7, 3] },
   repair: { colour: "#00866b", width: 1.8 },
   component: { colour: "#8fdcc2", width: 6 },
 };
 
 /** In the order in which they are drawn. */
-const MARKS = {
+export const MARKS = {
   otherEvidence: { name: "later or undated evidence", shape: "triangle", edge: "#23897f", size: 3.5 },
   idle: { name: "site that takes no part", shape: "cross", edge: "#777", size: 2.5 },
   later: { name: "later site", shape: "circle", edge: "#8c8c8c", fill: "#8c8c8c", size: 1.7 },
@@ -40,7 +42,7 @@ const MARKS = {
   selected: { shape: "circle", edge: COLOURS.selected, fill: "#fffa" },
 };
 
-function shade(ramp, level) {
+export function shade(ramp, level) {
   const place = clamp(level, 0, 1) * (ramp.length - 1);
   const below = Math.min(Math.floor(place), ramp.length - 2);
   const channel = (at) => {

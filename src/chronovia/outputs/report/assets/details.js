@@ -1,5 +1,14 @@
 // The panel beside the map: what is known about the selected road, site, item of evidence or repair.
 
+import { chart, curve, dots, keys, ribbon, rule, triangles, unitAxis, yearAxis } from "./chart.js";
+import { COLOURS } from "./colours.js";
+import { data } from "./data.js";
+import { clamp, html, own, pairs, quiet, range } from "./dom.js";
+import { parentsOf, USERS_LISTED, usersOf } from "./relations.js";
+import { table } from "./table.js";
+import { pointOf } from "./view.js";
+import { brief, by, dateOf, fixed, kilometres, nameOf, number, overTime, periodEnd, reachedIn, shownYears, takesPart, whole, year } from "./words.js";
+
 const ROLES = {
   root: "A root: no earlier site reaches it, so no route leads to it.",
   never: "It was not reached within the periods, and activates nothing.",
@@ -9,7 +18,7 @@ const ROLES = {
 
 const unpacked = (values) => Array.from(values, (value) => (value < 0 ? null : value / whole()));
 
-function details(map, width) {
+export function details(map, width) {
   const { kind, row } = map.state.selected;
   const [title, ...body] = { road: aboutRoad, site: aboutSite, evidence: aboutEvidence, repair: aboutRepair }[kind](map, row, width);
   const close = html("button", { class: "close", "aria-label": "Clear the selection", click: () => map.select(null) }, "×");
@@ -131,7 +140,7 @@ function aboutSite(map, row) {
 }
 
 /** The curve of one find spot, with each of its items at its own period. */
-function evidenceChart(rows, width, height) {
+export function evidenceChart(rows, width, height) {
   const { curves, period, probability } = data.evidence;
   const years = shownYears();
   const marks = [
@@ -142,7 +151,7 @@ function evidenceChart(rows, width, height) {
 }
 
 /** The rows of evidence, grouped by where they were found. */
-function findSpots(rows) {
+export function findSpots(rows) {
   const spots = new Map();
   for (const row of rows) {
     const spot = String(pointOf(data.evidence, row));
@@ -175,7 +184,7 @@ function aboutEvidence(map, row, width) {
   ];
 }
 
-function aboutRepair(map, row) {
+function aboutRepair(_map, row) {
   const { kind, note, road, length_km: km } = data.repairs;
   return [kind[row] === "component" ? "Component" : "Repair", pairs([["Kind", kind[row]], ["Source feature", road[row]], ["Length", kilometres(km[row])], ["Note", note[row]]])];
 }

@@ -1,13 +1,13 @@
 // Builds elements. Children that are strings become text nodes, so no text is ever parsed as markup.
 
-const $ = (id) => document.getElementById(id);
-const range = (from, to) => Array.from({ length: Math.max(0, to - from) }, (_, i) => from + i);
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-const largest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
-const smallest = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
-const present = (value) => value !== null && value !== undefined && value !== false;
+export const $ = (id) => document.getElementById(id);
+export const range = (from, to) => Array.from({ length: Math.max(0, to - from) }, (_, i) => from + i);
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+export const largest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+export const smallest = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
+export const present = (value) => value !== null && value !== undefined && value !== false;
 
-function fill(node, ...children) {
+export function fill(node, ...children) {
   node.replaceChildren(...children.flat(Infinity).filter(present));
   return node;
 }
@@ -20,17 +20,17 @@ function build(node, attributes, children) {
   return fill(node, children);
 }
 
-const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
+export const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 /** A user's text, kept from reordering its neighbours if it runs right to left. */
-const own = (text) => html("bdi", {}, text);
-const link = (text, click) => html("button", { class: "link", click }, own(text));
-const quiet = (...text) => html("p", { class: "quiet" }, text);
+export const own = (text) => html("bdi", {}, text);
+export const link = (text, click) => html("button", { class: "link", click }, own(text));
+export const quiet = (...text) => html("p", { class: "quiet" }, text);
 
 /** A list of [label, value], without the pairs that have no value. */
-function pairs(rows) {
+export function pairs(rows) {
   const known = rows.filter(([, value]) => present(value) && value !== "");
   return html("dl", { class: "pairs" }, known.map(([label, value]) => [html("dt", {}, label), html("dd", {}, own(value))]));
 }

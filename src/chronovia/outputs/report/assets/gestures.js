@@ -1,6 +1,9 @@
 // Turns mouse, touch and keys into moves of the view and choices on the map.
 
-function listen(node, view, { moved, choose, hover, clear }) {
+import { data } from "./data.js";
+import { clamp } from "./dom.js";
+
+export function listen(node, view, { moved, choose, hover, clear }) {
   const down = new Map();
   let travelled = 0;
   const place = (event) => {

@@ -1,10 +1,16 @@
 // What the roads can be coloured by.
-//
-// A layer's `level(line, step)` is a place on its ramp, from 0 to 1, or else one of these:
-const NOT_INFORMED = -2;
-const OFF_RAMP = -1;
 
-function makeLayers() {
+import { identity } from "./chart.js";
+import { RAMPS } from "./colours.js";
+import { data } from "./data.js";
+import { largest } from "./dom.js";
+import { fixed, periodEnd, reachedIn, whole } from "./words.js";
+
+// A layer's `level(line, step)` is a place on its ramp, from 0 to 1, or else one of these:
+export const NOT_INFORMED = -2;
+export const OFF_RAMP = -1;
+
+export function makeLayers() {
   const { roads, values } = data;
   const steps = data.shown.length;
   const stress = data.summary.ensemble?.stress_test ? " (stress test)" : "";

@@ -1,6 +1,13 @@
 // The key to whatever the map shows now.
 
-function legend({ layer, layers, overlays }) {
+import { identity } from "./chart.js";
+import { LINES, MARKS, shade } from "./colours.js";
+import { data } from "./data.js";
+import { html, present, range } from "./dom.js";
+import { NOT_INFORMED, OFF_RAMP } from "./layers.js";
+import { mark, roadLook, SHADES, siteMark, stroke, surface } from "./paint.js";
+
+export function legend({ layer, layers, overlays }) {
   const key = (name, draw) => {
     const canvas = html("canvas", { "aria-hidden": "true" });
     Object.assign(canvas.style, { width: "18px", height: "16px" });

@@ -1,5 +1,10 @@
 // Starts the page.
 
+import { load } from "./data.js";
+import { $, fill, html } from "./dom.js";
+import { RoadMap } from "./map.js";
+import { drawCharts, drawEvidenceCurves, drawTables } from "./sections.js";
+
 async function copyMethods() {
   getSelection().selectAllChildren($("methods-text"));
   const copied = await navigator.clipboard?.writeText($("methods-text").textContent).then(() => true, () => false);
@@ -10,7 +15,7 @@ async function start() {
   const sections = [...document.querySelectorAll("section")].slice(1);
   fill(document.querySelector("nav"), sections.map(({ id, firstElementChild: heading }) => html("a", { href: `#${id}` }, heading.textContent)));
   $("copy").addEventListener("click", copyMethods);
-  data = await unpack($("data").textContent);
+  await load($("data").textContent);
   const map = new RoadMap();
   drawCharts();
   if ($("evidence-curves")) drawEvidenceCurves(map);

@@ -1,6 +1,19 @@
 // The map's state and controls, and when each part is drawn again.
 
-class RoadMap {
+import { data } from "./data.js";
+import { details } from "./details.js";
+import { $, clamp, fill, html, link, present, range } from "./dom.js";
+import { listen } from "./gestures.js";
+import { makeLayers, NOT_INFORMED } from "./layers.js";
+import { legend } from "./legend.js";
+import { linesIn, paintLand, paintMarks, paintRoads, surface } from "./paint.js";
+import { pick } from "./pick.js";
+import { overlayOfRepair, parentsOf, pathsOfRepair } from "./relations.js";
+import { wireSearch } from "./search.js";
+import { boxOf, pointOf, verticesOf, View } from "./view.js";
+import { brief, by, nameOf } from "./words.js";
+
+export class RoadMap {
   constructor() {
     const layers = makeLayers();
     this.state = { layers, layer: layers.p, step: data.shown.length - 1, overlays: new Set(), selected: null };
@@ -68,7 +81,12 @@ class RoadMap {
   wireView() {
     const { view } = this;
     const buttons = { "zoom-in": () => view.zoom(2), "zoom-out": () => view.zoom(0.5), "zoom-home": () => view.fit(data.map.home) };
-    for (const [id, act] of Object.entries(buttons)) $(id).addEventListener("click", () => (act(), this.drawAll()));
+    for (const [id, act] of Object.entries(buttons)) {
+      $(id).addEventListener("click", () => {
+        act();
+        this.drawAll();
+      });
+    }
     listen($("canvases"), view, {
       moved: () => this.moved(),
       choose: (point, reach) => this.select(pick(view, this.state, point, reach)),

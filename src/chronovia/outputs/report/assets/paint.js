@@ -1,8 +1,16 @@
 // Draws the map on three canvases: land, roads, and the marks on top of them.
 
-const SHADES = 40;
+import { COLOURS, LINES, MARKS, shade } from "./colours.js";
+import { data } from "./data.js";
+import { clamp, largest, present, range, smallest } from "./dom.js";
+import { NOT_INFORMED, OFF_RAMP } from "./layers.js";
+import { parentsOf, pathsOfRepair, routeOf, USERS_LISTED, usersOf } from "./relations.js";
+import { boxOf, verticesOf } from "./view.js";
+import { nameOf, takesPart } from "./words.js";
 
-function surface(canvas, width, height) {
+export const SHADES = 40;
+
+export function surface(canvas, width, height) {
   const ratio = Math.min(devicePixelRatio, 2);
   const size = [Math.round(width * ratio), Math.round(height * ratio)];
   if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
@@ -20,13 +28,17 @@ function trace(pen, view, { x, y, start }, line) {
   for (let i = start[line] + 1; i <= last; i++) {
     const nextX = view.toX(x[i]);
     const nextY = view.toY(y[i]);
-    if (i === last || Math.abs(nextX - penX) + Math.abs(nextY - penY) > 1.5) pen.lineTo((penX = nextX), (penY = nextY));
+    if (i < last && Math.abs(nextX - penX) + Math.abs(nextY - penY) <= 1.5) continue;
+    pen.lineTo(nextX, nextY);
+    penX = nextX;
+    penY = nextY;
   }
 }
 
 /** The lines whose boxes reach into a box of the screen. */
-function linesIn(view, paths, [left, top, right, bottom] = [-4, -4, view.width + 4, view.height + 4]) {
-  const boxes = (paths.boxes ??= boxesOf(paths));
+export function linesIn(view, paths, [left, top, right, bottom] = [-4, -4, view.width + 4, view.height + 4]) {
+  paths.boxes ??= boxesOf(paths);
+  const { boxes } = paths;
   const [[west, north], [east, south]] = [view.fromScreen(left, top), view.fromScreen(right, bottom)];
   const found = [];
   for (let i = 0; i < boxes.length; i += 4) {
@@ -44,7 +56,7 @@ function boxesOf({ x, y, start }) {
   return boxes;
 }
 
-function stroke(pen, view, paths, lines, { colour, width, dash = [] }) {
+export function stroke(pen, view, paths, lines, { colour, width, dash = [] }) {
   Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineJoin: "bevel" });
   pen.lineCap = width > 1.8 && !dash.length ? "round" : "butt";
   pen.setLineDash(dash);
@@ -60,7 +72,7 @@ function stroke(pen, view, paths, lines, { colour, width, dash = [] }) {
 /** Lines and marks are finer where many crowd the screen. */
 const boldness = (count, view) => clamp(Math.sqrt((view.width * view.height) / (count + 1)) / 14, 0.42, 1.15);
 
-function paintLand(pen, view) {
+export function paintLand(pen, view) {
   const { land, box } = data.map;
   const frame = [view.toX(box[0]), view.toY(box[3]), (box[2] - box[0]) * view.scale, (box[3] - box[1]) * view.scale];
   pen.save();
@@ -77,13 +89,13 @@ function paintLand(pen, view) {
   pen.restore();
 }
 
-function roadLook(layer, level, bold) {
+export function roadLook(layer, level, bold) {
   if (level === NOT_INFORMED) return { colour: COLOURS.uninformed, width: Math.min(1, bold * 1.3), dash: [2, 2] };
   if (level === OFF_RAMP) return { colour: COLOURS.inactive, width: bold * 1.4 };
   return { colour: shade(layer.ramp, level), width: bold * (layer.offRamp ? 2.2 : 1.5 + 1.5 * level) };
 }
 
-function paintRoads(pen, view, { layer, step, overlays }) {
+export function paintRoads(pen, view, { layer, step, overlays }) {
   if (overlays.has("components")) {
     const main = data.repairs.kind.indexOf("component");
     const separate = linesIn(view, data.components).filter((path) => data.components.row[path] !== main);
@@ -103,20 +115,20 @@ function paintRoads(pen, view, { layer, step, overlays }) {
   });
 }
 
-function mark(pen, x, y, { shape, fill, edge, size }, bold = 1) {
+export function mark(pen, x, y, { shape, fill, edge, size }, bold = 1) {
   const r = size * bold;
   pen.beginPath();
   if (shape === "circle") pen.arc(x, y, r, 0, 2 * Math.PI);
   else if (shape === "square") pen.rect(x - r, y - r, 2 * r, 2 * r);
   else if (shape === "triangle") for (const [dx, dy] of [[0, -1.2], [1, 0.7], [-1, 0.7], [0, -1.2]]) pen.lineTo(x + dx * r, y + dy * r);
-  else for (const side of [-r, r]) pen.moveTo(x - r, y - side), pen.lineTo(x + r, y + side);
+  else for (const [dx, dy] of [[-1, -1], [1, 1], [0, 0], [-1, 1], [1, -1]]) pen.lineTo(x + dx * r, y + dy * r);
   Object.assign(pen, { fillStyle: fill ?? "transparent", strokeStyle: edge, lineWidth: r > 7 ? 1.5 : Math.min(1, r / 2) });
   if (fill) pen.fill();
   pen.stroke();
 }
 
 /** Which of `MARKS` stands for a site in a period. */
-function siteMark(row, period) {
+export function siteMark(row, period) {
   if (!takesPart(row)) return "idle";
   return data.sites.period[row] > period ? "later" : data.sites.role[row];
 }
@@ -127,7 +139,7 @@ function evidenceMark(row, period) {
 }
 
 /** The marks on the screen, from the bottom up. Of those that would cover each other, one is kept. */
-function marksIn(view, { layer, layers, step, overlays }) {
+export function marksIn(view, { layer, layers, step, overlays }) {
   const period = data.shown[step];
   const groups = Object.fromEntries(Object.keys(MARKS).map((name) => [name, new Map()]));
   const add = (kind, places, markOf) => {
@@ -146,7 +158,7 @@ function marksIn(view, { layer, layers, step, overlays }) {
 }
 
 /** A ring for each repair, since a join is often too short to see. Of those that crowd, one is kept. */
-function repairsIn(view) {
+export function repairsIn(view) {
   const { mended } = data;
   const rings = new Map();
   for (const path of linesIn(view, mended)) {
@@ -156,7 +168,7 @@ function repairsIn(view) {
   return [...rings.values()];
 }
 
-function paintMarks(pen, view, state) {
+export function paintMarks(pen, view, state) {
   const marks = marksIn(view, state);
   const bold = boldness(marks.length * 9, view);
   if (state.overlays.has("repairs")) {

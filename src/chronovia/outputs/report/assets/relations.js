@@ -1,15 +1,19 @@
 // How sites, roads and repairs refer to each other in the data.
 
-const USERS_LISTED = 8;
+import { data } from "./data.js";
+import { range } from "./dom.js";
+import { whole } from "./words.js";
 
-const parentsOf = (row) => range(data.parents.start[row], data.parents.start[row + 1]);
+export const USERS_LISTED = 8;
+
+export const parentsOf = (row) => range(data.parents.start[row], data.parents.start[row + 1]);
 
 /** The [line, probability] of each step of one of some routes. */
-const routeOf = ({ start, line, probability }, index) =>
+export const routeOf = ({ start, line, probability }, index) =>
   range(start[index], start[index + 1]).map((i) => [line[i], probability[i] / whole()]);
 
 /** The sites whose routes use a line: first those reached by this period, and the likeliest first. */
-function usersOf(line, period) {
+export function usersOf(line, period) {
   const { routes, sites } = data;
   const users = [];
   for (let i = routes.line.indexOf(line), site = 0; i >= 0; i = routes.line.indexOf(line, i + 1)) {
@@ -21,10 +25,10 @@ function usersOf(line, period) {
 }
 
 /** The overlay that shows a row of the repairs. */
-const overlayOfRepair = (row) => (data.repairs.kind[row] === "component" ? "components" : "repairs");
+export const overlayOfRepair = (row) => (data.repairs.kind[row] === "component" ? "components" : "repairs");
 
 /** The layer that holds a repair's paths, and which of them they are. */
-function pathsOfRepair(row) {
+export function pathsOfRepair(row) {
   const paths = overlayOfRepair(row) === "components" ? data.components : data.mended;
   return [paths, range(0, paths.row.length).filter((path) => paths.row[path] === row)];
 }

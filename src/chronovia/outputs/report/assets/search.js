@@ -1,5 +1,9 @@
 // Finds a site or an item of evidence by its name or id, or a segment by its number.
 
+import { data } from "./data.js";
+import { $, fill, html, own } from "./dom.js";
+import { dateOf, nameOf, periodEnd, plain } from "./words.js";
+
 function matches(query) {
   const wanted = plain(query).trim();
   if (!wanted) return [];
@@ -19,7 +23,7 @@ function matches(query) {
   return found.sort((a, b) => b.closeness - a.closeness).slice(0, 8);
 }
 
-function wireSearch(choose) {
+export function wireSearch(choose) {
   const [input, list] = [$("search"), $("found")];
   let [found, active] = [[], 0];
   const open = (is) => {

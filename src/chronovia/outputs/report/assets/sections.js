@@ -1,5 +1,13 @@
 // The charts and tables below the map. Each is drawn only if the template has left a place for it.
 
+import { axis, caption, chart, curve, dots, fitted, keys, rhoAxis, ribbon, rule, unitAxis, yearAxis } from "./chart.js";
+import { COLOURS } from "./colours.js";
+import { data } from "./data.js";
+import { evidenceChart, findSpots } from "./details.js";
+import { $, fill, html, largest, present, range, smallest } from "./dom.js";
+import { filteredTable, paged, pagedTable } from "./table.js";
+import { dateOf, fixed, nameOf, number, periodEnd, takesPart } from "./words.js";
+
 function aucChart(figures, width) {
   const { auc, baseline_auc: baseline, auc_low: low, auc_high: high } = figures;
   const marks = [
@@ -45,7 +53,7 @@ function likelihoodAxis(values) {
 
 const aucAxis = (values) => axis([0.5, 1, ...values], "AUC");
 
-function drawCharts() {
+export function drawCharts() {
   const { truth, reliability, profile, sweep } = data.tables;
   const { fit, calibration, model } = data.summary;
   const swept = (width, y, ...curves) => curvesChart(width, sweep.rho, rhoAxis([...sweep.rho, model.rho]), y, curves, { rho: model.rho });
@@ -74,7 +82,7 @@ function drawCharts() {
   for (const [id, draw] of Object.entries(charts)) fitted($(id), draw);
 }
 
-function drawEvidenceCurves(map) {
+export function drawEvidenceCurves(map) {
   const { evidence } = data;
   const scored = range(0, evidence.x.length).filter((row) => evidence.probability[row] >= 0);
   const spots = findSpots(scored).sort((a, b) => b.length - a.length);
@@ -89,7 +97,7 @@ function drawEvidenceCurves(map) {
   fill($("evidence-curves"), paged(spots, size, (some) => html("div", { class: "multiples" }, some.map(figure)), "find spots"));
 }
 
-function drawTables(map) {
+export function drawTables(map) {
   const { sites, evidence, repairs, stability } = data;
   const placeColumns = (kind, places, outcome) => [
     ["Row", (row) => String(places.row[row]), "number"],

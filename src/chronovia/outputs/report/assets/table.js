@@ -1,6 +1,9 @@
 // Tables, and long lists shown a page at a time. A column is [heading, row => content, class].
 
-function table(columns, rows, attributes = () => ({})) {
+import { fill, html, own, present, quiet, range } from "./dom.js";
+import { number, plain } from "./words.js";
+
+export function table(columns, rows, attributes = () => ({})) {
   const cell = (content) => (typeof content === "string" ? own(content) : content);
   return html(
     "table",
@@ -10,7 +13,7 @@ function table(columns, rows, attributes = () => ({})) {
   );
 }
 
-function paged(items, size, draw, noun = "rows") {
+export function paged(items, size, draw, noun = "rows") {
   const [body, position] = [html("div"), html("span", { role: "status" })];
   let first = 0;
   const turn = (pages) => {
@@ -28,14 +31,14 @@ function paged(items, size, draw, noun = "rows") {
 }
 
 /** A long table, without the columns that are empty throughout. */
-function pagedTable(columns, rows) {
+export function pagedTable(columns, rows) {
   const used = columns.filter(([, of]) => rows.some((row) => present(of(row)) && of(row) !== ""));
   if (!rows.length) return quiet("No row matches.");
   return paged(rows, 10, (some) => html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Table" }, table(used, some)));
 }
 
 /** A table that can be narrowed to one group of rows, or to those whose `words` hold some text. */
-function filteredTable(node, columns, groups, words) {
+export function filteredTable(node, columns, groups, words) {
   const counts = new Map([[null, groups.length]]);
   for (const group of groups) counts.set(group, (counts.get(group) ?? 0) + 1);
   const body = html("div");
@@ -43,11 +46,15 @@ function filteredTable(node, columns, groups, words) {
   const show = () => {
     const wanted = plain(input.value).trim();
     const kept = (row) => (chosen === null || groups[row] === chosen) && (!wanted || plain(words(row)).includes(wanted));
-    [...counts.keys()].forEach((group, i) => buttons[i].setAttribute("aria-pressed", group === chosen));
+    for (const [i, group] of [...counts.keys()].entries()) buttons[i].setAttribute("aria-pressed", group === chosen);
     fill(body, pagedTable(columns, range(0, groups.length).filter(kept)));
   };
+  const choose = (group) => {
+    chosen = group;
+    show();
+  };
   const buttons = [...counts].map(([group, count]) =>
-    html("button", { click: () => ((chosen = group), show()) }, `${group ?? "all"} · ${number(count)}`),
+    html("button", { click: () => choose(group) }, `${group ?? "all"} · ${number(count)}`),
   );
   const input = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the rows", input: show });
   fill(node, html("div", { class: "filters" }, buttons, input), body);

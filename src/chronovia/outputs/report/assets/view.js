@@ -1,9 +1,12 @@
 // Which part of the plane the map shows, and how the plane relates to the screen and the globe.
 
+import { data } from "./data.js";
+import { clamp, largest, range, smallest } from "./dom.js";
+
 const EQUATOR_KM_PER_DEGREE = 111.3195;
 const ECCENTRICITY_SQUARED = 0.00669438;
 
-class View {
+export class View {
   x = 0;
   y = 0;
   scale = 1;
@@ -73,10 +76,10 @@ class View {
 }
 
 /** The box around some points, each [x, y]. */
-function boxOf(points) {
+export function boxOf(points) {
   const [xs, ys] = [0, 1].map((side) => points.map((point) => point[side]));
   return [smallest(xs), smallest(ys), largest(xs), largest(ys)];
 }
 
-const pointOf = (places, row) => [places.x[row], places.y[row]];
-const verticesOf = (paths, line) => range(paths.start[line], paths.start[line + 1]).map((i) => pointOf(paths, i));
+export const pointOf = (places, row) => [places.x[row], places.y[row]];
+export const verticesOf = (paths, line) => range(paths.start[line], paths.start[line + 1]).map((i) => pointOf(paths, i));

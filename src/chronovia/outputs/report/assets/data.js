@@ -1,5 +1,11 @@
 // Reads the data that packing.py wrote.
 
+export let data;
+
+export async function load(text) {
+  data = await unpack(text);
+}
+
 async function unpack(text) {
   const letters = atob(text);
   const packed = new Uint8Array(letters.length);
