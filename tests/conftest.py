@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from real_qgis import Qgis, find_qgis
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,3 +25,10 @@ def shared(require):
     folder = Path(__file__).resolve().parents[2] / "shared"
     require((folder / "data").is_dir(), "the reference data in ../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="module")
+def qgis(require, tmp_path_factory):
+    home = find_qgis()
+    require(home, "QGIS is absent: put qgis_process on the path, or set QGIS_HOME")
+    return Qgis(home, tmp_path_factory.mktemp("qgis"))
