@@ -4,10 +4,23 @@ from collections.abc import Sequence
 
 
 def year_label(year: int) -> str:
-    """Write a signed year as a historian would: ``146 BC``, ``AD 14``, ``1905``."""
-    if year < 0:
-        return f"{-year} BC"
-    return f"AD {year}" if 0 < year < 1000 else str(year)
+    """Write a signed year as a historian would: ``146 BC``, ``AD 14``, ``1905``.
+
+    The calendar has no year 0. A period that ends with 0 holds all the years BC, so 0 is ``1 BC``.
+    """
+    if year <= 0:
+        return f"{max(-year, 1)} BC"
+    return f"AD {year}" if year < 1000 else str(year)
+
+
+def year_span(first: int, last: int) -> str:
+    """Write a range of years: ``200–151 BC``, ``27 BC–AD 14``, ``AD 50–99``, ``1850–1859``."""
+    start, end = year_label(first), year_label(last)
+    if start == end:
+        return start
+    if last <= 0:
+        return f"{start.removesuffix(' BC')}–{end}"
+    return f"{start}–{last}" if first > 0 else f"{start}–AD {last}"
 
 
 def period_columns(prefix: str, boundaries: Sequence[int]) -> list[str]:
