@@ -14,7 +14,7 @@ def year_label(year: int) -> str:
 
 
 def year_span(first: int, last: int) -> str:
-    """Write a range of years: ``200–151 BC``, ``27 BC–AD 14``, ``AD 50–99``, ``1850–1859``."""
+    """Write a range of years, with its era once where both ends share it."""
     start, end = year_label(first), year_label(last)
     if start == end:
         return start
