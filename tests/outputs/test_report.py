@@ -73,6 +73,15 @@ def test_a_loaded_result_gives_the_same_page(result, tmp_path):
     assert everything_in(written(chronovia.load(tmp_path), tmp_path)) == everything_in(first)
 
 
+def test_the_charts_are_the_figures_already_drawn(result, tmp_path):
+    (tmp_path / "fit.png").write_bytes(b"drawn before")
+    write_report(result, tmp_path / "report.html", figures=tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    fit, *others = map(base64.b64decode, re.findall(r'image/png;base64,([^"]*)', page))
+    assert fit == b"drawn before"
+    assert [picture[1:4] for picture in others] == [b"PNG", b"PNG"]
+
+
 def test_methods_state_what_was_run(result):
     text = methods(result)
     roles = result.sites["role"].value_counts()

@@ -261,7 +261,7 @@ def test_names_stay_text(visit):
     expect(page.locator("#details h3")).to_have_text("Ἀθῆναι")
     find(page, "segment 2")
     expect(page.locator("#details dd").first).to_have_text(NAMES[2])
-    assert page.locator("img").count() == 0
+    assert page.locator("img:not(.charts img)").count() == 0
     assert page.locator("script").count() == 2
 
 
@@ -313,7 +313,7 @@ TOUR = """async () => {
     document.getElementById(id).value = value;
     document.getElementById(id).dispatchEvent(new Event(event));
   };
-  const look = () => texts.push(document.querySelector("main").innerHTML);
+  const look = () => texts.push(document.querySelector("main").innerHTML.replace(/"data:.*?"/g, ""));
   for (const box of document.querySelectorAll("#overlays input:not(:checked)")) box.click();
   set("search", "segment 40", "input");
   document.querySelector("#found li").click();
@@ -330,7 +330,7 @@ TOUR = """async () => {
 
 def tour(page):
     """Use every layer and kind of selection, and check that no value came out broken."""
-    expect(page.locator("section > .charts .chart:empty")).to_have_count(0)
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
     assert not re.findall(r"\b(?:NaN|nan|undefined|null|None|Infinity|inf)\b", page.evaluate(TOUR))
 
 

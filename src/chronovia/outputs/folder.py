@@ -71,7 +71,7 @@ def save(result: Result, folder: str | Path, *, figures: bool = True, report: bo
             with _timed(result, "report"):
                 from chronovia.outputs.report import write_report
 
-                write_report(result, stage / "report.html")
+                write_report(result, stage / "report.html", figures=stage / "figures")
         text = to_json(summary, indent=2, inf_nan_mode="null")  # JSON has no NaN
         (stage / "summary.json").write_bytes(text + b"\n")
 

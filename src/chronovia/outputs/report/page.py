@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from functools import partial
 from graphlib import TopologicalSorter
 from importlib.resources import files
 from pathlib import Path
@@ -12,6 +13,7 @@ import jinja2
 
 from chronovia.basics.years import year_label
 from chronovia.outputs import coast
+from chronovia.outputs.report.charts import chart_address
 from chronovia.outputs.report.methods import REFERENCE, ensemble_sources, methods
 from chronovia.outputs.report.packing import pack
 from chronovia.outputs.report.payload import gather
@@ -23,7 +25,7 @@ _STYLES = ("page", "map")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 
 
-def write_report(result: "Result", file: str | Path) -> None:
+def write_report(result: "Result", file: str | Path, *, figures: Path | None = None) -> None:
     """Write a result as one HTML file, which needs no server and makes no request.
 
     Parameters
@@ -32,6 +34,8 @@ def write_report(result: "Result", file: str | Path) -> None:
         A fresh result, or one that was loaded from its folder.
     file
         Where to write the page, in a folder that exists.
+    figures
+        A folder with this result's figures, so that its charts need not be drawn again.
     """
     data, simplified = gather(result)
     style = "".join(_asset(f"{name}.css") for name in _STYLES)
@@ -48,6 +52,7 @@ def write_report(result: "Result", file: str | Path) -> None:
         reference=REFERENCE,
         sources=list(ensemble_sources(result.study)),
         simplified=simplified,
+        chart_address=partial(chart_address, result, figures),
         coast=coast.CREDIT,
         policy=_policy(style, script),
         style=style,

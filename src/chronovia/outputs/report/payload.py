@@ -70,11 +70,7 @@ def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
         "repairs": listed(result.repairs, ("kind", "road", "length_km", "note")),
         "mended": _outline(result.repairs[~is_component], plane, merge=False),
         "components": _outline(result.repairs[is_component], plane),
-        "tables": {name: listed(table, table.columns) for name, table in result.tables.items()},
-        "summary": {
-            key: result.summary.get(key)
-            for key in ("model", "fit", "truth", "calibration", "ensemble")
-        },
+        "summary": {key: result.summary.get(key) for key in ("model", "ensemble")},
     }
     return data, notes
 

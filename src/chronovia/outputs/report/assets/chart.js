@@ -1,7 +1,7 @@
 // Small SVG charts. A chart is two axes and a list of marks; a mark draws itself, given the scales.
 
 import { COLOURS } from "./colours.js";
-import { clamp, fill, html, largest, present, range, smallest, svg } from "./dom.js";
+import { clamp, fill, html, largest, present, range, svg } from "./dom.js";
 import { brief, year } from "./words.js";
 
 export const identity = (value) => value;
@@ -13,41 +13,24 @@ function roundTicks(low, high, count) {
   return range(Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-9) + 1).map((i) => i * step + 0);
 }
 
-/** A linear axis that holds these values. */
-export function axis(values, title, count = 5) {
-  const known = values.filter(present);
-  const [low, high] = [smallest(known), largest(known)];
-  const domain = high > low ? [low, high] : [low, low + 1];
-  return { domain, ticks: roundTicks(...domain, count), title };
-}
-
-export const unitAxis = (title) => ({ domain: [0, 1], ticks: [0, 0.5, 1], title });
+export const unitAxis = () => ({ domain: [0, 1], ticks: [0, 0.5, 1] });
 
 /** An axis with ticks at these years or, if they are many, at the round ones among them. */
 export function yearAxis(years) {
   if (years.length === 1) return { domain: [years[0] - 1, years[0] + 1], ticks: years, label: year };
-  const { domain, ticks } = axis(years, null, 8);
-  const round = ticks.filter((tick) => years.includes(tick));
+  const domain = [years[0], years.at(-1)];
+  const round = roundTicks(...domain, 8).filter((tick) => years.includes(tick));
   return { domain, ticks: years.length > 20 && round.length > 2 ? round : years, label: year };
 }
 
-/** An axis that is logarithmic over at most three powers of ten, and still has room for 0. */
-export function rhoAxis(values) {
-  const positive = values.filter((value) => value > 0);
-  const [least, most] = positive.length ? [Math.max(smallest(positive), largest(positive) / 1000), largest(positive)] : [1, 1];
-  const powers = range(Math.floor(Math.log10(least)), Math.ceil(Math.log10(most)) + 1).map((power) => 10 ** power);
-  const ticks = [0, ...powers].filter((tick) => tick === 0 || (tick >= least * 0.999 && tick <= most * 1.001));
-  return { domain: [0, most], ticks, warp: (value) => Math.asinh(value / least), title: "ρ" };
-}
-
-function scale({ domain: [low, high], warp = identity }, from, to) {
-  return (value) => from + ((warp(value) - warp(low)) / (warp(high) - warp(low))) * (to - from);
+function scale({ domain: [low, high] }, from, to) {
+  return (value) => from + ((value - low) / (high - low)) * (to - from);
 }
 
 export function chart({ width, height = 200, x, y, marks, about }) {
   const text = (of, tick) => (of.label ?? brief)(tick);
   const left = 8 + 6.5 * largest(y.ticks.map((tick) => text(y, tick).length));
-  const box = { left, right: width - 8, top: y.title ? 24 : 8, bottom: height - (x.title ? 36 : 20) };
+  const box = { left, right: width - 8, top: 8, bottom: height - 20 };
   const [toX, toY] = [scale(x, box.left, box.right), scale(y, box.bottom, box.top)];
 
   const labels = x.ticks.map((tick) => {
@@ -69,8 +52,6 @@ export function chart({ width, height = 200, x, y, marks, about }) {
       svg("path", { stroke: COLOURS.guide, d: `M${toX(tick)} ${box.bottom}v4` }),
       svg("text", { x: at, y: box.bottom + 16, "text-anchor": "middle" }, text(x, tick)),
     ]),
-    x.title && svg("text", { x: (box.left + box.right) / 2, y: height - 3, "text-anchor": "middle" }, x.title),
-    y.title && svg("text", { x: 0, y: 11 }, y.title),
     marks.filter(present).map((mark) => mark(toX, toY, box)),
   );
 }
@@ -100,17 +81,8 @@ export const ribbon = (xs, lows, highs, colour, opacity = 0.16) => (toX, toY) =>
     opacity,
   });
 
-export const caption = (x, y, words) => (toX, toY) =>
-  svg("text", { class: "noted", x: toX(x), y: toY(y) - 10, "text-anchor": "middle" }, words);
-
-/** A vertical line, with its name on whichever side has more room. */
-export const rule = (x, words, colour = COLOURS.guide) => (toX, _toY, box) => {
-  const side = toX(x) > (box.left + box.right) / 2 ? -1 : 1;
-  return [
-    svg("path", { d: `M${toX(x)} ${box.top}V${box.bottom}`, stroke: colour, "stroke-width": 1.5, "stroke-dasharray": "3 3" }),
-    words && svg("text", { class: "noted", x: toX(x) + 5 * side, y: box.top + 9, "text-anchor": side > 0 ? "start" : "end" }, words),
-  ];
-};
+export const rule = (x) => (toX, _toY, box) =>
+  svg("path", { d: `M${toX(x)} ${box.top}V${box.bottom}`, stroke: COLOURS.guide, "stroke-width": 1.5, "stroke-dasharray": "3 3" });
 
 /** The key to a chart's curves, each [name, colour, dashed]. */
 export function keys(curves) {

@@ -3,7 +3,7 @@
 import { load } from "./data.js";
 import { $, fill, html } from "./dom.js";
 import { RoadMap } from "./map.js";
-import { drawCharts, drawEvidenceCurves, drawTables } from "./sections.js";
+import { drawEvidenceCurves, drawTables } from "./sections.js";
 
 async function copyMethods() {
   getSelection().selectAllChildren($("methods-text"));
@@ -17,7 +17,6 @@ async function start() {
   $("copy").addEventListener("click", copyMethods);
   await load($("data").textContent);
   const map = new RoadMap();
-  drawCharts();
   if ($("evidence-curves")) drawEvidenceCurves(map);
   drawTables(map);
   document.body.classList.add("ready");

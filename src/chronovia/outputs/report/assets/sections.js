@@ -1,86 +1,11 @@
-// The charts and tables below the map. Each is drawn only if the template has left a place for it.
+// The evidence's curves and the tables below the map. Each is drawn only if the template has left a place for it.
 
-import { axis, caption, chart, curve, dots, fitted, keys, rhoAxis, ribbon, rule, unitAxis, yearAxis } from "./chart.js";
-import { COLOURS } from "./colours.js";
+import { fitted } from "./chart.js";
 import { data } from "./data.js";
 import { evidenceChart, findSpots } from "./details.js";
-import { $, fill, html, largest, present, range, smallest } from "./dom.js";
+import { $, fill, html, range } from "./dom.js";
 import { filteredTable, paged, pagedTable } from "./table.js";
 import { dateOf, fixed, nameOf, number, periodEnd, takesPart } from "./words.js";
-
-function aucChart(figures, width) {
-  const { auc, baseline_auc: baseline, auc_low: low, auc_high: high } = figures;
-  const marks = [
-    rule(0.5, "chance"),
-    present(low) && curve([low, high], [1, 1], COLOURS.model),
-    [[auc, 1, COLOURS.model], [baseline, 0, COLOURS.baseline]].map(([x, y, colour]) => [dots([x], [y], colour, 5), caption(x, y, number(x, 2))]),
-  ].flat(2);
-  const x = axis([Math.min(0.4, auc, baseline, low ?? 1), 1], "AUC");
-  const y = { domain: [-0.6, 1.8], ticks: [0, 1], label: (tick) => ["Baseline", "Model"][tick] };
-  return chart({ width, x, y, marks, about: `AUC ${number(auc, 2)}, baseline ${number(baseline, 2)}` });
-}
-
-function shufflesChart(width) {
-  const [{ auc: values }, { auc }] = [data.tables.shuffles, data.summary.fit];
-  const [low, high] = [Math.min(auc, smallest(values)) - 0.01, Math.max(auc, largest(values)) + 0.01];
-  const counts = Array(30).fill(0);
-  const bin = (high - low) / counts.length;
-  for (const value of values) counts[Math.floor((value - low) / bin)]++;
-  const bars = counts.map((count, i) => ribbon([low + (i + 0.06) * bin, low + (i + 0.94) * bin], [0, 0], [count, count], COLOURS.guide, 0.6));
-  const marks = [...bars, rule(auc, `real dates: ${number(auc, 2)}`, COLOURS.model)];
-  const y = axis([0, Math.max(4, largest(counts) * 1.2)], "Shuffles", 4);
-  return chart({ width, x: axis([low, high], "AUC"), y, marks, about: "The AUC with shuffled dates" });
-}
-
-/** Curves with a dot at each value. `curves` holds one or two [name, values], and `rho` is the one in use. */
-function curvesChart(width, xs, x, y, curves, { behind, rho } = {}) {
-  const looks = [[COLOURS.model], [COLOURS.baseline, true]];
-  const marks = curves.flatMap(([, ys], i) => [curve(xs, ys, ...looks[i]), xs.length < 30 && dots(xs, ys, looks[i][0])]);
-  const named = curves.length > 1 ? curves.map(([name], i) => [name, ...looks[i]]) : [];
-  return [
-    chart({ width, x, y, marks: [behind, present(rho) && rule(rho), ...marks], about: curves.map(([name]) => name).join(" and ") }),
-    keys(present(rho) ? [...named, ["ρ in use", COLOURS.guide, true]] : named),
-  ];
-}
-
-/** An axis from 0 down. A deep tail is compressed, or it would flatten the peak. */
-function likelihoodAxis(values) {
-  const linear = axis([-3, 0, ...values], "Log-likelihood", 4);
-  const [low] = linear.domain;
-  const ticks = [0, ...range(1, Math.floor(Math.log10(-low)) + 1).map((power) => -(10 ** power))];
-  return low < -100 ? { ...linear, ticks, warp: (value) => Math.asinh(value / 10) } : linear;
-}
-
-const aucAxis = (values) => axis([0.5, 1, ...values], "AUC");
-
-export function drawCharts() {
-  const { truth, reliability, profile, sweep } = data.tables;
-  const { fit, calibration, model } = data.summary;
-  const swept = (width, y, ...curves) => curvesChart(width, sweep.rho, rhoAxis([...sweep.rho, model.rho]), y, curves, { rho: model.rho });
-  const charts = {
-    "fit-auc": (width) => aucChart(fit, width),
-    "fit-away": (width) => aucChart(fit.away_from_sites, width),
-    "fit-shuffles": shufflesChart,
-    "truth-auc": (width) => aucChart(data.summary.truth, width),
-    "truth-periods": (width) =>
-      curvesChart(width, truth.year, yearAxis(truth.year), aucAxis([...truth.auc, ...truth.baseline_auc]), [["model", truth.auc], ["baseline", truth.baseline_auc]]),
-    "truth-reliability": (width) =>
-      curvesChart(width, reliability.predicted, unitAxis("Probability"), unitAxis("Share built"), [["Reliability", reliability.observed]], { behind: curve([0, 1], [0, 1], COLOURS.guide, true) }),
-    profile(width) {
-      const best = largest(profile.log_likelihood.filter(present));
-      const below = profile.log_likelihood.map((value) => (present(value) ? value - best : null));
-      const x = rhoAxis([...profile.rho, model.rho]);
-      const y = likelihoodAxis(below);
-      const band = [calibration.low, Math.min(calibration.high ?? Infinity, x.domain[1])];
-      const interval = ribbon(band, [y.domain[0], y.domain[0]], [0, 0], COLOURS.model);
-      return curvesChart(width, profile.rho, x, y, [["Log-likelihood by rho", below]], { behind: interval, rho: model.rho });
-    },
-    "sweep-auc": (width) => swept(width, aucAxis(sweep.auc), ["AUC by rho", sweep.auc]),
-    "sweep-map": (width) => swept(width, axis([0, 1, ...sweep.correlation], " "), ["correlation", sweep.correlation], ["mean change", sweep.mean_change]),
-    "sweep-active": (width) => swept(width, axis([0, largest(sweep.active_km) * 1.1], "km"), ["Active road by rho", sweep.active_km]),
-  };
-  for (const [id, draw] of Object.entries(charts)) fitted($(id), draw);
-}
 
 export function drawEvidenceCurves(map) {
   const { evidence } = data;
