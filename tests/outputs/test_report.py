@@ -15,6 +15,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 import chronovia
+from chronovia.outputs import thinning
 from chronovia.outputs.report import simplify, write_report
 from chronovia.outputs.report.methods import methods
 from chronovia.outputs.report.payload import gather
@@ -145,11 +146,10 @@ def test_each_limit_holds_and_is_declared(result, monkeypatch):
     assert len(notes) == 3
 
 
-def test_merged_lines_still_meet_and_keep_the_most_probable(monkeypatch):
-    monkeypatch.setattr(simplify, "LINES", 300)
+def test_merged_lines_still_meet_and_keep_the_most_probable():
     shapes = lattice(60)
     priority = np.random.default_rng(0).random(len(shapes))
-    lines = simplify.merge_lines(shapes, priority)
+    lines = thinning.merge_lines(shapes, priority, 300)
     assert 100 < len(lines.shapes) <= 300
     seen = lines.of_segment >= 0
     assert (priority[lines.segment][lines.of_segment[seen]] >= priority[seen]).all()
@@ -166,10 +166,9 @@ def test_a_large_second_component_is_simplified_too(monkeypatch):
     assert 0 < len(gather(result)[0]["components"]["row"]) <= 200
 
 
-def test_smoothing_moves_no_line_further_than_it_says(monkeypatch):
-    monkeypatch.setattr(simplify, "VERTICES", 200)
+def test_smoothing_moves_no_line_further_than_it_says():
     shapes = shapely.linestrings(np.random.default_rng(0).normal(0, 1e-3, (5, 400, 2)).cumsum(1))
-    smoothed, km = simplify.smooth(shapes)
+    smoothed, km = thinning.smooth(shapes, 200)
     assert shapely.get_num_coordinates(smoothed).sum() <= 200
     assert 0 < shapely.hausdorff_distance(shapes, smoothed).max() * 111.7 <= km
 

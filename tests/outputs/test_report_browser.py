@@ -313,7 +313,8 @@ TOUR = """async () => {
     document.getElementById(id).value = value;
     document.getElementById(id).dispatchEvent(new Event(event));
   };
-  const look = () => texts.push(document.querySelector("main").innerHTML.replace(/"data:.*?"/g, ""));
+  const look = () =>
+    texts.push(document.querySelector("main").innerHTML.replace(/"data:.*?"/g, ""));
   for (const box of document.querySelectorAll("#overlays input:not(:checked)")) box.click();
   set("search", "segment 40", "input");
   document.querySelector("#found li").click();

@@ -12,6 +12,7 @@ from chronovia.basics.years import period_columns, year_label
 from chronovia.outputs.report import routes, simplify
 from chronovia.outputs.report.columns import DECIMALS, fixed, listed, site_rows
 from chronovia.outputs.report.plane import Plane
+from chronovia.outputs.thinning import merge_lines, smooth
 
 if TYPE_CHECKING:
     from chronovia.results.result import Result
@@ -26,14 +27,14 @@ def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
     """Give the page's data, and a sentence for each way in which it was simplified."""
     segments, boundaries, notes = result.segments, result.boundaries, []
     final = segments[period_columns("p", boundaries)[-1]].to_numpy()
-    lines = simplify.merge_lines(segments.geometry.to_numpy(), final)
+    lines = merge_lines(segments.geometry.to_numpy(), final, simplify.LINES)
     if len(lines.segment) < len(segments):
         notes.append(
             f"The {len(segments):,} segments are drawn as {len(lines.segment):,} lines. Each shows "
             "the segment with the highest final probability of those that it stands for, and "
             "follows their course only roughly."
         )
-    shapes, moved_km = simplify.smooth(lines.shapes)
+    shapes, moved_km = smooth(lines.shapes, simplify.VERTICES)
     if moved_km:
         notes.append(f"Bends of up to {moved_km * 1000:,.0f} m are drawn straight.")
 
@@ -127,6 +128,7 @@ def _outline(table: gpd.GeoDataFrame, plane: Plane, *, merge: bool = True) -> di
     """Give the paths of a layer that has no values, and the ``row`` that each belongs to."""
     parts, owner = shapely.get_parts(table.geometry.to_numpy(), return_index=True)
     if merge:
-        lines = simplify.merge_lines(parts, shapely.length(parts))
+        lines = merge_lines(parts, shapely.length(parts), simplify.LINES)
         parts, owner = lines.shapes, owner[lines.segment]
-    return {**plane.paths(simplify.smooth(parts)[0]), "row": table.index.to_numpy()[owner]}
+    parts, _ = smooth(parts, simplify.VERTICES)
+    return {**plane.paths(parts), "row": table.index.to_numpy()[owner]}
