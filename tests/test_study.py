@@ -7,7 +7,8 @@ import tomli_w
 from chronovia import InputError, read_study
 from chronovia.basics import limits
 from chronovia.inputs.dates import parse_date
-from chronovia.study.settings import Section, Study
+from chronovia.study.settings import Study
+from chronovia.study.values import Section
 
 REFERENCE = Path(__file__).parents[1] / "docs" / "study-file.md"
 LEAST = '[roads]\npath = "gis/roads.gpkg"\n[sites]\npath = "towns.csv"\n'

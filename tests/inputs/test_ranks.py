@@ -7,7 +7,7 @@ from inputs.desk import csv
 
 from chronovia.inputs.cells import CellError
 from chronovia.inputs.ranks import Vocabulary
-from chronovia.study.settings import Sites
+from chronovia.study.sources import Sites
 
 RANKS = ["civitas", "municipium", "colonia"]
 parse = Vocabulary(Sites(path="sites.csv", unranked=["castellum", "not founded"])).parse

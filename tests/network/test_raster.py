@@ -12,7 +12,7 @@ from chronovia.inputs.image import read_image
 from chronovia.inputs.table import Findings
 from chronovia.network.measure import Measure
 from chronovia.network.raster import coarsen
-from chronovia.study.settings import Roads
+from chronovia.study.sources import Roads
 
 EARTH = pyproj.Geod(ellps="WGS84")
 

@@ -18,7 +18,8 @@ from scipy.spatial import Delaunay, KDTree
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.templates import write_templates
 from chronovia.basics.years import year_label
-from chronovia.study.settings import PAPER_RHO, PAPER_WEIGHTS
+from chronovia.study.settings import PAPER_RHO
+from chronovia.study.sources import PAPER_WEIGHTS
 
 SEED = 3
 TOWNS = 70

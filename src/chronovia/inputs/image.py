@@ -17,7 +17,7 @@ from chronovia.inputs.crs import STATE_CRS, choose_crs, locate, off_earth, parse
 from chronovia.inputs.data import RoadImage
 from chronovia.inputs.ink import road_mask, to_bytes
 from chronovia.inputs.table import Findings
-from chronovia.study.settings import Roads
+from chronovia.study.sources import Roads
 
 Transform = tuple[float, float, float, float, float, float]
 _FORMATS = ("PNG", "TIFF", "JPEG", "BMP", "GIF", "WEBP")

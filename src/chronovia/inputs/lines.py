@@ -17,7 +17,8 @@ from chronovia.inputs.crs import LONLAT, STATE_CRS, choose_crs, locate, off_eart
 from chronovia.inputs.table import Findings, Table, distinct
 from chronovia.inputs.vector import read_vector
 from chronovia.inputs.vetting import check_vertices
-from chronovia.study.settings import Box, Roads, Waterways
+from chronovia.study.sources import Roads, Waterways
+from chronovia.study.values import Box
 
 _OURS = re.compile(
     r"segment|road|l(on|at)[01]|length_km|cost|built|active_by|informed|fid|geom|geometry"

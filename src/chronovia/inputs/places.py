@@ -18,7 +18,7 @@ from chronovia.inputs.crs import choose_crs, locate, off_earth, to_lonlat
 from chronovia.inputs.dates import eras_in
 from chronovia.inputs.ranks import refuse_stray_status, status_headers
 from chronovia.inputs.table import Table, listing
-from chronovia.study.settings import Places, Sites
+from chronovia.study.sources import Places, Sites
 
 P = TypeVar("P", bound=Places)
 _NO_ID = ("null", "-", "?", "n/a", "#n/a")

@@ -12,7 +12,7 @@ from chronovia.inputs import cells
 from chronovia.inputs.cells import CellError, fold
 from chronovia.inputs.dates import Span, eras_in, is_bc, parse_span
 from chronovia.inputs.table import Table, listing
-from chronovia.study.settings import Sites
+from chronovia.study.sources import Sites
 
 NO_RANK = -1
 _SEPARATOR = re.compile(r"[][()/,;|+&→]|-?>| - | (?:or|and|then|later) ")

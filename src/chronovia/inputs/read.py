@@ -23,7 +23,8 @@ from chronovia.inputs.sites import build_evidence, build_sites
 from chronovia.inputs.table import Findings, Table, distinct
 from chronovia.inputs.vector import ARCHIVES, FORMATS, read_vector
 from chronovia.inputs.where import select_where
-from chronovia.study.settings import Places, Roads, Source, Study, Time
+from chronovia.study.settings import Study, Time
+from chronovia.study.sources import Places, Roads, Source
 
 S = TypeVar("S", bound=Source)
 

@@ -16,7 +16,7 @@ from chronovia.inputs import files, headers
 from chronovia.inputs.cells import fold, text
 from chronovia.inputs.table import Findings, Table, distinct, listing
 from chronovia.inputs.workbook import Grid, Workbook
-from chronovia.study.settings import Places
+from chronovia.study.sources import Places
 
 TEXTS = (".csv", ".tsv", ".tab", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")

@@ -17,7 +17,8 @@ from chronovia.inputs.dates import Span
 from chronovia.inputs.places import PlaceRows
 from chronovia.inputs.ranks import NO_RANK, Vocabulary, status_periods
 from chronovia.inputs.table import Table, listing
-from chronovia.study.settings import Evidence, Sites, Study
+from chronovia.study.settings import Study
+from chronovia.study.sources import Evidence, Sites
 
 _YEARS = ["year_from", "year_to", "year"]
 _MOST_DEFAULT_PERIODS = 12

@@ -10,7 +10,7 @@ from chronovia.inputs.data import RoadImage
 from chronovia.network.crowding import check_segments
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
-from chronovia.study.settings import Roads
+from chronovia.study.sources import Roads
 
 _COARSEN = "Merge pixels with a larger [roads] cell_km, or crop the image."
 

@@ -18,7 +18,8 @@ from chronovia.engine import Model
 from chronovia.engine.influence import rank_weights
 from chronovia.models import cascade
 from chronovia.results.describe import describe
-from chronovia.study.settings import PAPER_WEIGHTS, Study
+from chronovia.study.settings import Study
+from chronovia.study.sources import PAPER_WEIGHTS
 
 
 def pairs_table(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from chronovia.basics.years import year_label
 from chronovia.results.describe import counted
-from chronovia.study.settings import Source, Study
+from chronovia.study.settings import Study
+from chronovia.study.sources import Source
 
 if TYPE_CHECKING:
     from chronovia.results.result import Result
