@@ -8,6 +8,8 @@ import pandas as pd
 from chronovia.basics.arrays import Bools, Ints
 from chronovia.study.settings import Study
 
+ROAD_YEARS = ["built_from", "built_to", "closed_from", "closed_to"]
+
 
 @dataclass(frozen=True)
 class RoadImage:
@@ -41,8 +43,8 @@ class Inputs:
         One LineString a row, with ``road`` and ``cost``. It may be empty.
     sites
         One point per site: ``id``, ``name``, and as Int64 ``year_from``, ``year_to``, ``year``
-        (all missing in a status table) and ``period``. ``period`` is the number of periods for a
-        site that is never reached, and missing for an undated one.
+        (all missing in a status table), ``ended`` and ``period``. ``period`` is the number of periods
+        for a site that is never reached, and missing for an undated one.
     site_rows
         One row per input row: ``row`` (as the user's program numbers it) and ``site`` (a position
         in ``sites``).
@@ -50,9 +52,16 @@ class Inputs:
         Per site and period, an index into ``study.sites.ranks``, or -1 for a site with no rank.
         Periods before a site's first rank hold that rank.
     evidence
-        One point per input row, with ``row`` and the columns of ``sites``.
+        One point per input row, with ``row``, the columns of ``sites`` but ``ended``, and ``kind``.
+        An item with only its latest year has no ``year_from``, and counts at that year.
     understood
         Sentences for the user: the columns, CRS and periods in use, and what was ignored.
+    road_facts
+        A row for each of ``roads``, with the columns of ``Network.facts``. None for an image.
+    earliest
+        The year before which there was no road, or polygons, each with its ``year`` (Int64).
+    latest
+        The year by which every road had opened, if the study gives it.
     """
 
     study: Study
@@ -65,3 +74,6 @@ class Inputs:
     evidence: gpd.GeoDataFrame | None
     boundaries: tuple[int, ...]
     understood: tuple[str, ...]
+    road_facts: pd.DataFrame | None = None
+    earliest: int | gpd.GeoDataFrame | None = None
+    latest: int | None = None

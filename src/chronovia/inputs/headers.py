@@ -26,6 +26,9 @@ _USUAL = {
     rf"|{_WHEN} ?(from|start|begin|min|founded|of foundation))( ad| ce| bc ad| bce ce)?",
     "date_to": rf"(to|end|not after|taq|(end|to|latest|upper|max) ?{_WHEN}|{_WHEN} ?(to|end|max))"
     r"( ad| ce| bc ad| bce ce)?",
+    "kind": r"(evidence |date )?(kind|type)( of evidence| of date)?|evidence|says|event",
+    "road_name": r"(road|route|street|railway|line|via) ?name|itinerary|strassenname",
+    "label": r"name|nom|nome|nombre",
 }
 _MEANINGS = {"x": "longitude (x)", "y": "latitude (y)", "date_to": "latest date"}
 

@@ -109,7 +109,7 @@ def pixel_centres(image: RoadImage, file: Path, most: int | None = None) -> Floa
 def read_image(source: Roads, area: shapely.Geometry | None, findings: Findings) -> RoadImage:
     """Read the road pixels, placed by ``bounds``, else a world file, else a GeoTIFF's own tags."""
     file, beside = source.path, files.sidecars(source.path)
-    for key in ("layer", "where", "id", "cost", "built"):
+    for key in ("layer", "where", "id", "cost", "name", "built", "closed"):
         if getattr(source, key):
             findings.add(f"An image has no columns or layers for {key}.", "Remove that key.", file)
     world = next((beside[end] for end in files.world_endings(file) if end in beside), None)

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import geopandas as gpd
 import numpy as np
@@ -12,8 +13,9 @@ from shapely import GeometryType
 from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.basics.errors import refusal
 from chronovia.inputs import files
-from chronovia.inputs.columns import read_costs, read_dates
+from chronovia.inputs.columns import read_costs
 from chronovia.inputs.crs import LONLAT, STATE_CRS, choose_crs, locate, off_earth
+from chronovia.inputs.road_facts import read_road_facts
 from chronovia.inputs.table import Findings, Table, distinct
 from chronovia.inputs.vector import read_vector
 from chronovia.inputs.vetting import check_vertices
@@ -52,6 +54,17 @@ def _lonlat_shapes(table: Table, stated: str | None) -> Shapes:
     if lonlat is points:
         return table.shapes
     return np.asarray(shapely.set_coordinates(table.shapes.copy(), lonlat))
+
+
+def read_polygons(table: Table, crs: str | None) -> Shapes:
+    """Give each row as one valid shape in longitude and latitude, which is empty if no polygon."""
+    if table.shapes is None:
+        raise refusal("This has no geometry.", "Give a GIS layer of polygons.", table.file)
+    shapes = _lonlat_shapes(table, crs)
+    shapes = np.where(shapely.area(shapes) > 0, shapes, shapely.Polygon())
+    if shapely.is_empty(shapes).all():
+        raise refusal("This holds no polygon.", "Choose a file or layer of polygons.", table.file)
+    return np.asarray(shapely.make_valid(shapes, method="structure", keep_collapsed=False))
 
 
 def read_area(area: Box | Path, findings: Findings) -> shapely.Geometry:
@@ -98,15 +111,6 @@ def _costs(table: Table, source: Roads | Waterways) -> Floats:
     return read_costs(table, column, source.missing)
 
 
-def _built(table: Table, source: Roads) -> pd.arrays.IntegerArray:
-    years = np.full(len(table.cells), np.nan)
-    if source.built:
-        column = table.column(source.built, "built")
-        years = read_dates(table, column, source.missing)[0].sum(axis=1) // 2
-        table.note(f"built is '{column}', known for {np.isfinite(years).sum():,} {table.unit}s.")
-    return pd.array(years, dtype="Int64")
-
-
 def _attributes(table: Table) -> pd.DataFrame:
     old = list(table.cells.columns)
     order = sorted(old, key=lambda name: bool(_OURS.fullmatch(name)))
@@ -130,10 +134,18 @@ def _dropped(shapes: Shapes, names: np.typing.NDArray[np.object_]) -> gpd.GeoDat
     return gpd.GeoDataFrame({"road": names, "note": notes}, geometry=geometry)
 
 
+class Lines(NamedTuple):
+    """A row per line, a row per feature or part that is no line, and for roads each line's facts."""
+
+    lines: gpd.GeoDataFrame
+    dropped: gpd.GeoDataFrame
+    facts: pd.DataFrame | None = None
+
+
 def read_lines(
     table: Table, source: Roads | Waterways, area: shapely.Geometry | None = None
-) -> tuple[gpd.GeoDataFrame, gpd.GeoDataFrame]:
-    """Give one row per line, and one for each feature or part that is not a line."""
+) -> Lines:
+    """Take a table's features apart into single lines, within the area if there is one."""
     if table.shapes is None:
         raise refusal("This has no geometry.", "Give the lines as a GeoDataFrame.", table.file)
     parts, owner = single_parts(_lonlat_shapes(table, source.crs))
@@ -161,9 +173,12 @@ def read_lines(
     )
     table = table.select(used)
     features = pd.DataFrame({"road": names[used], "cost": _costs(table, source)})
+    feature, facts = np.cumsum(used)[owner] - 1, None
     if isinstance(source, Roads):
-        features = pd.concat(
-            [features.assign(built=_built(table, source)), _attributes(table)], axis=1
-        )
-    rows = features.iloc[np.cumsum(used)[owner] - 1].reset_index(drop=True)
-    return gpd.GeoDataFrame(rows, geometry=gpd.array.from_shapely(lines, crs=LONLAT)), dropped
+        facts = read_road_facts(table, source)
+        features["built"] = (facts["built_from"] + facts["built_to"]) // 2
+        features = pd.concat([features, _attributes(table)], axis=1)
+        facts = facts.iloc[feature].reset_index(drop=True)
+    rows = features.iloc[feature].reset_index(drop=True)
+    geometry = gpd.array.from_shapely(lines, crs=LONLAT)
+    return Lines(gpd.GeoDataFrame(rows, geometry=geometry), dropped, facts)

@@ -16,9 +16,10 @@ from chronovia.inputs.cells import CellError, blanks, fold
 from chronovia.inputs.columns import read_coordinates, read_dates, refuse_eras_apart
 from chronovia.inputs.crs import choose_crs, locate, off_earth, to_lonlat
 from chronovia.inputs.dates import eras_in
+from chronovia.inputs.kinds import find_kind, read_kinds
 from chronovia.inputs.ranks import refuse_stray_status, status_headers
 from chronovia.inputs.table import Table, listing
-from chronovia.study.sources import Places, Sites
+from chronovia.study.sources import KINDS, Evidence, Places, Sites
 
 P = TypeVar("P", bound=Places)
 _NO_ID = ("null", "-", "?", "n/a", "#n/a")
@@ -29,8 +30,8 @@ class PlaceRows(Generic[P]):
     """A table of places, read row by row.
 
     ``rows`` has ``id`` and ``name`` (empty for none), ``lon``, ``lat``, and ``year_from``,
-    ``year_to`` and ``year`` (NaN for none). ``swapped`` is where each row would lie with its two
-    coordinates exchanged.
+    ``year_to`` and ``year`` (NaN for none). Sites also have ``ended``, and evidence ``kind``.
+    ``swapped`` is where each row would lie with its two coordinates exchanged.
     """
 
     table: Table
@@ -62,7 +63,7 @@ def _status_columns(table: Table, source: Sites, found: dict[str, Any]) -> tuple
 def _columns(table: Table, source: Places) -> dict[str, Any]:
     """Find the column for each key of the study, leaving out those that cannot be settled."""
     problems, found = Problems(), dict[str, Any]()
-    for key in ("id", "name", "x", "y", "date", "date_to", "rank"):
+    for key in ("id", "name", "x", "y", "date", "date_to", "ended", "rank"):
         if stated := getattr(source, key, None):
             with problems.gather():
                 found[key] = table.column(stated, key)
@@ -82,6 +83,9 @@ def _columns(table: Table, source: Places) -> dict[str, Any]:
             with problems.gather():
                 if name := headers.recognise(table, key, found, required):
                     found[key] = name
+    if isinstance(source, Evidence):
+        with problems.gather():
+            found["kind"] = find_kind(table, source.kind, set(found.values()))
     table.findings.found += problems.found
     return found
 
@@ -133,8 +137,9 @@ def _years(table: Table, source: Places) -> Floats:
     if source.date_to:
         latest = read_dates(table, source.date_to, source.missing)[0]
         alone = np.isnan(years[:, 0]) & ~np.isnan(latest[:, 1]) & ~refused
-        fix = f"Give the earliest possible year in '{source.date}', or empty both cells."
-        table.refuse_cells(alone, source.date_to, CellError("ends a range with no start", fix))
+        if isinstance(source, Sites):
+            fix = f"Give the earliest possible year in '{source.date}', or empty both cells."
+            table.refuse_cells(alone, source.date_to, CellError("ends a range with no start", fix))
         fix = "Put the earlier year first, and write years BC as -50 or 50 BC."
         error = CellError(f"is earlier than the date in '{source.date}'", fix)
         table.refuse_cells(latest[:, 1] < years[:, 0], source.date_to, error)
@@ -160,7 +165,7 @@ def read_places(table: Table, source: P) -> PlaceRows[P]:
     unsettled: dict[str, Any] = dict.fromkeys(("id", "name", "date_to"), "")
     unsettled |= dict.fromkeys(("x", "y", "date"))
     if isinstance(source, Sites):
-        unsettled |= {"rank": None, "status": ()}
+        unsettled |= {"ended": None, "rank": None, "status": ()}
     source = source.model_copy(update=unsettled | found)
     lonlat = swapped = np.full((count, 2), np.nan)
     if (source.x and source.y) or (table.shapes is not None and not (source.x or source.y)):
@@ -168,7 +173,13 @@ def read_places(table: Table, source: P) -> PlaceRows[P]:
             lonlat, swapped = _positions(table, source)
     years = _years(table, source)
     rows = pd.DataFrame(np.hstack([lonlat, years]), columns=["lon", "lat", "year_from", "year_to"])
-    rows["year"] = years.sum(axis=1) // 2
+    rows["year"] = np.where(np.isnan(years[:, 0]), years[:, 1], years.sum(axis=1) // 2)
+    if isinstance(source, Evidence):
+        rows["kind"] = read_kinds(table, found.get("kind", KINDS[0]))
+    elif "ended" in found:
+        rows["ended"] = read_dates(table, found["ended"], source.missing)[0].sum(axis=1) // 2
+    else:
+        rows["ended"] = np.nan
     for key in ("id", "name"):
         rows[key] = table.texts(found[key]) if key in found else ""
     rows.loc[rows["id"].map(fold).isin(_NO_ID), "id"] = ""

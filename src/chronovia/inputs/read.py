@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import geopandas as gpd
 import numpy as np
@@ -11,6 +11,7 @@ import shapely
 
 from chronovia.basics.arrays import Shapes
 from chronovia.basics.errors import refusal
+from chronovia.basics.years import year_label
 from chronovia.inputs import files, sheets
 from chronovia.inputs.cells import text
 from chronovia.inputs.crs import LONLAT, parse_crs
@@ -19,12 +20,14 @@ from chronovia.inputs.image import pixel_centres, read_image
 from chronovia.inputs.lines import read_area, read_lines
 from chronovia.inputs.overlap import check_overlap
 from chronovia.inputs.places import P, PlaceRows, read_places
+from chronovia.inputs.road_facts import name_column
 from chronovia.inputs.sites import build_evidence, build_sites
+from chronovia.inputs.span import check_order, read_regions, stated_span
 from chronovia.inputs.table import Findings, Table, distinct
 from chronovia.inputs.vector import ARCHIVES, FORMATS, read_vector
 from chronovia.inputs.where import select_where
 from chronovia.study.settings import Study, Time
-from chronovia.study.sources import Places, Roads, Source
+from chronovia.study.sources import Places, Regions, Roads, Source
 
 S = TypeVar("S", bound=Source)
 
@@ -64,7 +67,9 @@ def _open(source: S, frame: pd.DataFrame | None, findings: Findings) -> tuple[Ta
         table = frame_table(frame, Path(file.name), findings)
     else:
         source = _verified(source, findings)
-        if not isinstance(source, Places):
+        if isinstance(source, Regions):
+            table = read_vector(file, source.layer, "Polygon", findings)
+        elif not isinstance(source, Places):
             table = read_vector(file, source.layer, "LineString", findings)
         elif suffix in (*FORMATS, *ARCHIVES):
             table = read_vector(file, source.layer, "Point", findings)
@@ -80,17 +85,34 @@ def _open(source: S, frame: pd.DataFrame | None, findings: Findings) -> tuple[Ta
 
 def _read_roads(
     source: Roads, frame: pd.DataFrame | None, findings: Findings
-) -> tuple[gpd.GeoDataFrame | RoadImage, gpd.GeoDataFrame, Roads]:
+) -> tuple[gpd.GeoDataFrame | RoadImage, gpd.GeoDataFrame, pd.DataFrame | None, Roads]:
     area = None if source.area is None else read_area(source.area, findings)
     if frame is None and source.path.suffix.lower() in files.IMAGES:
         source = _verified(source, findings)
-        return read_image(source, area, findings), _no_rows(road=object, note=object), source
+        return read_image(source, area, findings), _no_rows(road=object, note=object), None, source
     for key in ("bounds", "cell_km"):
         if getattr(source, key):
             fix = "Remove it. To use a part of the map, give area."
             findings.add(f"{key} is for images, and these roads are lines.", fix, source.path)
     table, source = _open(source, frame, findings)
+    source = source.model_copy(update={"name": name_column(table, source)})
     return *read_lines(table, source, area), source
+
+
+def _read_span(time: Time, findings: Findings) -> tuple[int | gpd.GeoDataFrame | None, Time]:
+    """Give the earliest year or its regions, and the settings with their dates as years."""
+    stated, earliest = time.earliest, None
+    if isinstance(stated, Regions):
+        table, stated = _open(stated, None, findings)
+        earliest = read_regions(table, stated)
+    elif stated is not None:
+        earliest = stated = stated_span(stated, "earliest")[0]
+        findings.understood.append(f"No road is older than {year_label(stated)}.")
+    latest = None if time.latest is None else stated_span(time.latest, "latest")[1]
+    if latest is not None:
+        findings.understood.append(f"Every road had opened by {year_label(latest)}.")
+    check_order(earliest, latest)
+    return earliest, time.model_copy(update={"earliest": stated, "latest": latest})
 
 
 def _read_places(
@@ -134,19 +156,23 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
     boundaries: tuple[int, ...] = (0,)
     filled: dict[str, object] = {}
     with findings.gather():
-        roads, dropped, filled["roads"] = _read_roads(study.roads, frames.get("roads"), findings)
+        roads, dropped, facts, filled["roads"] = _read_roads(
+            study.roads, frames.get("roads"), findings
+        )
         if isinstance(roads, RoadImage):
             shapes = shapely.points(pixel_centres(roads, study.roads.path, most=100_000))
         else:
             shapes = roads.geometry.to_numpy()
     with findings.gather():
         _check_plane(study.roads.measure_crs)
+    with findings.gather():
+        earliest, time = _read_span(study.time, findings)
 
     waters, sources, lost = [], [], []
     for number, source in enumerate(study.waterways):
         with findings.gather():
             table, source = _open(source, frames.get(f"waterways{number}"), findings)
-            lines, unusable = read_lines(table, source)
+            lines, unusable, _ = read_lines(table, source)
             waters.append(lines)
             sources.append(source)
             lost.append(unusable.assign(note=[f"waterway: {note}" for note in unusable["note"]]))
@@ -163,7 +189,10 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
             filled["evidence"], evidence = finds.source, build_evidence(finds, boundaries)
     findings.raise_any()
 
-    filled |= {"waterways": tuple(sources), "time": Time(boundaries=boundaries)}
+    filled |= {
+        "waterways": tuple(sources),
+        "time": time.model_copy(update={"boundaries": boundaries}),
+    }
     return Inputs(
         study=study.model_copy(update=filled),
         roads=roads,
@@ -175,4 +204,7 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
         evidence=evidence,
         boundaries=boundaries,
         understood=tuple(findings.understood),
+        road_facts=facts,
+        earliest=earliest,
+        latest=cast(int | None, time.latest),
     )

@@ -202,7 +202,9 @@ def build_sites(places: PlaceRows[Sites], study: Study) -> SiteTables:
         cause = f"No site is dated{last}."
         raise refusal(cause, "Check the dates, and the boundaries in [time].", table.file)
     site_rows = pd.DataFrame({"row": table.cells.index, "site": site})
-    return SiteTables(_points(first, period), site_rows, ranks, boundaries)
+    sites = _points(first, period)
+    sites.insert(5, "ended", rows["ended"].groupby(site).max().astype("Int64"))
+    return SiteTables(sites, site_rows, ranks, boundaries)
 
 
 def build_evidence(places: PlaceRows[Evidence], boundaries: Sequence[int]) -> gpd.GeoDataFrame:
@@ -210,4 +212,5 @@ def build_evidence(places: PlaceRows[Evidence], boundaries: Sequence[int]) -> gp
     rows = places.rows.assign(id=_labels(places.table, places.rows))
     evidence = _points(rows, _periods(rows["year"], boundaries))
     evidence.insert(0, "row", places.table.cells.index)
+    evidence.insert(3, "kind", rows["kind"])
     return evidence

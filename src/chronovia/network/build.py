@@ -11,6 +11,7 @@ from chronovia.basics.arrays import Floats, Shapes
 from chronovia.basics.errors import InputError, refusal
 from chronovia.inputs.data import Inputs, RoadImage
 from chronovia.network.data import Network
+from chronovia.network.facts import no_facts, segment_facts, stretch_facts
 from chronovia.network.gaps import close_gaps
 from chronovia.network.links import Links, link_to_all, link_to_lines, link_to_pixels
 from chronovia.network.measure import Measure
@@ -44,17 +45,17 @@ def build_network(inputs: Inputs) -> Network:
     water = Ways.plain(Paths.of(np.empty(0, dtype=object)))
     if len(inputs.waterways):
         drawn = Ways.drawn(inputs.waterways)
-        water = repairs.once(drawn, on_grid(drawn), inputs.waterways["road"])
+        water, _ = repairs.once(drawn, on_grid(drawn), inputs.waterways["road"])
     ports = ports_of(water.paths)
 
     if isinstance(inputs.roads, RoadImage):
         pixels, paths = trace(inputs.roads, study.roads, measure)
-        roads = _some(Ways.plain(paths), study)
+        roads, facts = _some(Ways.plain(paths), study), no_facts(0)
         links = link_to_pixels(sites, pixels, measure, reach_km, LINKS_TO_PIXELS)
         landings = link_to_pixels(ports, pixels, measure, reach_km, 1)
     else:
         pixels = np.empty((0, 2))
-        roads = _repair(inputs.roads, study, measure, repairs)
+        roads, facts = _repair(inputs, measure, repairs)
         links, roads = link_to_lines(np.concatenate([sites, ports]), roads, measure, reach_km)
         landings = links.take(np.flatnonzero(links.point >= len(sites)))
         landings = landings._replace(point=landings.point - len(sites))
@@ -78,6 +79,7 @@ def build_network(inputs: Inputs) -> Network:
     repairs.points("lone pixel", pixels[lone], "This road pixel touches no other.")
     return Network(
         segments=_segments(roads, lines[:count], km[:count], inputs.roads),
+        facts=segment_facts(facts, roads.stretch),
         waterways=_layer(_sources(inputs.waterways, water), lines[count:], km[count:], water),
         n_nodes=n_nodes,
         ends=ends,
@@ -97,16 +99,20 @@ def _some(roads: Ways, study: Study) -> Ways:
     return roads
 
 
-def _repair(features: gpd.GeoDataFrame, study: Study, measure: Measure, repairs: Repairs) -> Ways:
+def _repair(inputs: Inputs, measure: Measure, repairs: Repairs) -> tuple[Ways, pd.DataFrame]:
+    """Give the roads split, counted once and joined, and the facts of each stretch."""
+    features: gpd.GeoDataFrame = inputs.roads
+    study, known = inputs.study, inputs.road_facts
     drawn = _some(Ways.drawn(features), study)
     parts = _some(drawn.become(*node(drawn.paths)), study)
-    roads = repairs.once(drawn, parts, features["road"])
+    roads, spare = repairs.once(drawn, parts, features["road"])
+    facts = stretch_facts(no_facts(len(features)) if known is None else known, roads, spare)
     if study.roads.gap_km:
         roads, joins, road = close_gaps(roads, measure, study.roads.gap_km)
         name = features["road"].to_numpy(object)
         notes = [f"Joins a loose end of {a} to {b}." for a, b in name[road]]
         repairs.lines("join", joins, notes, name[road[:, 0]])
-    return roads
+    return roads, facts
 
 
 def _join_water(

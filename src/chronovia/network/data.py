@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import geopandas as gpd
+import pandas as pd
 
 from chronovia.basics.arrays import Floats, Ints
 
@@ -17,6 +18,9 @@ class Network:
         One LineString a row: ``segment`` (its position), ``road`` (missing for a join or a pixel
         pair), ``lon0``, ``lat0``, ``lon1``, ``lat1``, ``length_km``, ``cost``, ``built`` (Int64),
         and then the source feature's attributes.
+    facts
+        What is known of each segment: ``names`` (a sorted tuple, which may be empty), and as Int64
+        ``built_from``, ``built_to``, ``closed_from`` and ``closed_to``.
     waterways
         The waterways and their joins: ``road``, ``length_km``, ``cost``. It may be empty.
     ends
@@ -31,6 +35,7 @@ class Network:
     """
 
     segments: gpd.GeoDataFrame
+    facts: pd.DataFrame
     waterways: gpd.GeoDataFrame
     n_nodes: int
     ends: Ints

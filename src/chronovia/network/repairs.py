@@ -50,9 +50,10 @@ class Repairs:
             marks[feature[first]] = _ticks(xy[first])
             self._add("dropped", marks, 0.0, dropped["note"].to_numpy(), dropped["road"].to_numpy())
 
-    def once(self, drawn: Ways, parts: Ways, names: pd.Series) -> Ways:
-        """Keep one copy of each of the ``parts`` of the ``drawn`` lines, and note what is lost."""
-        kept, spare, instead = parts.once(names)
+    def once(self, drawn: Ways, parts: Ways, names: pd.Series) -> tuple[Ways, Ways]:
+        """Give one copy of each of the ``drawn`` lines' ``parts``, and the rest, which are noted."""
+        kept, spare = parts.once(names)
+        instead = kept.source[spare.stretch]
         name = names.to_numpy(object)
         short = np.flatnonzero(~np.isin(drawn.source, parts.source))
         where = drawn.paths[drawn.paths.first[short]]
@@ -63,7 +64,7 @@ class Repairs:
             for own, other in zip(name[spare.source], name[instead], strict=True)
         ]
         self.lines(kind, spare.paths, notes, name[spare.source])
-        return kept
+        return kept, spare
 
     def components(
         self, lines: Shapes, km: Floats, ends: Ints, n_nodes: int, link_site: Ints, link_node: Ints

@@ -14,18 +14,25 @@ from chronovia.network.paths import Paths, changes, place_key
 
 @dataclass(frozen=True)
 class Ways:
-    """Lines, each with its row in the source (or -1), its cost and its building year (or NaN)."""
+    """Lines, each with its row in the source (or -1), its cost and its building year (or NaN).
+
+    ``stretch`` is a number that a line shares with its copies and with the parts that it is cut
+    into. It is -1 until ``once`` has found the copies.
+    """
 
     paths: Paths
     source: Ints
     cost: Floats
     built: Floats
+    stretch: Ints
 
     @classmethod
     def plain(cls, paths: Paths) -> Self:
         """Make ways of cost 1 that come from no feature."""
         count = len(paths)
-        return cls(paths, np.full(count, -1), np.ones(count), np.full(count, np.nan))
+        return cls(
+            paths, np.full(count, -1), np.ones(count), np.full(count, np.nan), np.full(count, -1)
+        )
 
     @classmethod
     def drawn(cls, features: gpd.GeoDataFrame) -> Self:
@@ -36,6 +43,7 @@ class Ways:
             np.arange(len(features)),
             features["cost"].to_numpy(float),
             built.to_numpy(float, na_value=np.nan),
+            np.full(len(features), -1),
         )
 
     def __add__(self, other: "Ways") -> "Ways":
@@ -44,11 +52,14 @@ class Ways:
             np.concatenate([self.source, other.source]),
             np.concatenate([self.cost, other.cost]),
             np.concatenate([self.built, other.built]),
+            np.concatenate([self.stretch, other.stretch]),
         )
 
     def become(self, paths: Paths, parent: Ints) -> "Ways":
         """Hand on what is known of each line to the ``paths`` that were made from it."""
-        return Ways(paths, self.source[parent], self.cost[parent], self.built[parent])
+        return Ways(
+            paths, self.source[parent], self.cost[parent], self.built[parent], self.stretch[parent]
+        )
 
     def take(self, lines: Ints) -> "Ways":
         """Pick lines."""
@@ -62,11 +73,11 @@ class Ways:
         """Sort and turn the lines by where they lie."""
         return self.become(*self.paths.canonical())
 
-    def once(self, names: pd.Series) -> tuple["Ways", "Ways", Ints]:
+    def once(self, names: pd.Series) -> tuple["Ways", "Ways"]:
         """Keep one of each set of equal lines, with their lowest cost and earliest year.
 
         The one kept is the cheapest, then the oldest, then the first by its source's name. Returns
-        those in canonical order, the spare copies, and the source kept in place of each copy.
+        those in canonical order, and the spare copies. A ``stretch`` is a position among the kept.
         """
         ways = self.canonical()
         paths, order = ways.paths, np.arange(len(self.paths))
@@ -79,5 +90,5 @@ class Ways:
             np.lexsort((name, ways.built[copies], ways.cost[copies], group[copied]))
         ]
         earliest = np.fmin.reduceat(ways.built, np.flatnonzero(new))
-        kept = replace(ways.take(order[new]), built=earliest)
-        return kept, ways.take(order[~new]), kept.source[group[~new]]
+        ways = replace(ways, stretch=group)
+        return replace(ways.take(order[new]), built=earliest), ways.take(order[~new])

@@ -38,9 +38,8 @@ def explain(error: ErrorDetails, study: type[Section], file: str | Path) -> Prob
     else:
         key, place, known = table, f"[{table}]" if section else table, study.model_fields
     if error["type"] == "extra_forbidden":
-        return Problem(
-            "This key is unknown.", _suggest(key.lower(), list(known), study), file, place
-        )
+        fix = _suggest(key.lower(), list(known), study)
+        return Problem("This key is unknown.", fix, file, place)
     if error["type"] == "missing" and error["loc"][-1] == key:
         return Problem("This is required.", "Add it to the study.", file, place)
     if error["type"] == "value_error":

@@ -17,13 +17,14 @@ from pydantic import (
 from chronovia.basics import limits
 from chronovia.basics.errors import InputError, Problem, refusal
 from chronovia.study.mistakes import explain
-from chronovia.study.sources import Evidence, Roads, Sites, Waterways
-from chronovia.study.values import Chance, Count, List, NotNegative, Positive, Section, Year
+from chronovia.study.sources import Evidence, Regions, Roads, Sites, Waterways
+from chronovia.study.values import Chance, Count, Date, List, NotNegative, Positive, Section, Year
 
 PAPER_RHO = 0.08
 
 Step = Literal[
     "activation",
+    "dating",
     "validation",
     "fit",
     "calibration",
@@ -37,11 +38,17 @@ STEPS: tuple[Step, ...] = get_args(Step)
 
 
 class Time(Section, frozen=True):
-    """The last year of each period."""
+    """The periods, and the span in which the roads were built."""
 
     boundaries: (
         Annotated[tuple[Year, ...], Field(min_length=1, max_length=limits.PERIODS)] | None
-    ) = None
+    ) = Field(None, description="The last year of each period, rising, with years BC negative.")
+    earliest: Date | Regions | None = Field(
+        None,
+        description="No road is older than this date, such as 350 BC, "
+        "which a file of polygons may give region by region.",
+    )
+    latest: Date | None = Field(None, description="Every road on the map had opened by this date.")
 
     @model_validator(mode="after")
     def _rising(self) -> Self:
@@ -53,10 +60,22 @@ class Time(Section, frozen=True):
 class ModelSettings(Section, frozen=True):
     """How influence falls with distance and grows with rank."""
 
-    kind: Literal["cascade", "extended"] = "cascade"
-    decay: Literal["exponential", "power"] = "exponential"
-    rho: NotNegative | Literal["spacing"] = PAPER_RHO
-    rank_weights: dict[str, Positive] | None = None
+    kind: Literal["cascade", "extended"] = Field(
+        "cascade",
+        description="The paper's model (cascade), or the extended one, which also favours roads "
+        "near sites.",
+    )
+    decay: Literal["exponential", "power"] = Field(
+        "exponential", description="The way in which a site's influence falls with distance."
+    )
+    rho: NotNegative | Literal["spacing"] = Field(
+        PAPER_RHO,
+        description="How fast influence falls: a rate per km, 'spacing' to take it from the "
+        "sites, or the exponent of power decay.",
+    )
+    rank_weights: dict[str, Positive] | None = Field(
+        None, description="How much more influence a site of each rank has."
+    )
 
     @model_validator(mode="after")
     def _power_has_exponent(self) -> Self:
@@ -68,32 +87,54 @@ class ModelSettings(Section, frozen=True):
 class Extended(Section, frozen=True):
     """The parameters of ``kind = "extended"``."""
 
-    route_weight: Chance = 0.5
-    trunk: Annotated[NotNegative, Field(le=2)] = 0.5
-    local: Chance = 0.25
-    first_weight: Chance = 0.5
+    route_weight: Chance = Field(
+        0.5, description="How far the paper's routes are believed, from 0 to 1."
+    )
+    trunk: Annotated[NotNegative, Field(le=2)] = Field(
+        0.5, description="How much through traffic raises a road's odds, from 0 to 2."
+    )
+    local: Chance = Field(
+        0.25, description="How far distances are scaled to the local spacing of sites, from 0 to 1."
+    )
+    first_weight: Chance = Field(
+        0.5, description="What a site of the first period counts for, from 0 to 1."
+    )
 
 
 class Fit(Section, frozen=True):
     """The permutation test."""
 
-    shuffles: Count = 999
+    shuffles: Count = Field(
+        999, description="How often the sites' dates are shuffled, to test the fit against chance."
+    )
 
 
 class Sensitivity(Section, frozen=True):
     """The paper's perturbation of dates."""
 
-    draws: Count = 1000
-    shift_probability: Chance = 0.2
+    draws: Count = Field(
+        1000, description="How often the model is run with some sites dated earlier."
+    )
+    shift_probability: Chance = Field(
+        0.2, description="The chance that a site moves one period earlier in a draw."
+    )
 
 
 class Ensemble(Section, frozen=True):
     """The sources of uncertainty that are drawn together."""
 
-    draws: Annotated[Count, Field(ge=2)] = 1000
-    rho: tuple[Positive, Positive] | None = None
-    route_noise: NotNegative = 0.0
-    site_loss: Annotated[Chance, Field(lt=1)] = 0.0
+    draws: Annotated[Count, Field(ge=2)] = Field(
+        1000, description="How often the model is run with every date drawn from its range."
+    )
+    rho: tuple[Positive, Positive] | None = Field(
+        None, description="The range from which rho is drawn, such as [0.04, 0.16]."
+    )
+    route_noise: NotNegative = Field(
+        0.0, description="The relative error in the cost of 10 km of road."
+    )
+    site_loss: Annotated[Chance, Field(lt=1)] = Field(
+        0.0, description="The chance that a site is left out of a draw, as a stress test."
+    )
 
     @model_validator(mode="after")
     def _low_first(self) -> Self:
@@ -105,26 +146,46 @@ class Ensemble(Section, frozen=True):
 class Figures(Section, frozen=True):
     """The files that each figure is saved as."""
 
-    formats: List[Literal["png", "pdf", "svg", "gif"]] = ("png",)
+    formats: List[Literal["png", "pdf", "svg", "gif"]] = Field(
+        ("png",), description="The formats in which figures are saved."
+    )
 
 
 class Study(Section, frozen=True):
     """Every setting of a run. Each field that is not a plain value is a table of the study file."""
 
-    title: str | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    steps: List[Step] | None = None
-    roads: Roads
-    waterways: List[Waterways] = ()
-    sites: Sites
-    evidence: Evidence | None = None
-    time: Time = Time()
-    model: ModelSettings = ModelSettings()
-    extended: Extended = Extended()
-    fit: Fit = Fit()
-    sensitivity: Sensitivity = Sensitivity()
-    ensemble: Ensemble | None = None
-    figures: Figures = Figures()
+    title: str | None = Field(None, description="The study's title in the report.")
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = Field(
+        0, description="The number that fixes every random draw, so that a run can be repeated."
+    )
+    steps: List[Step] | None = Field(
+        None, description="The steps to run, if not all for which the study has inputs."
+    )
+    roads: Roads = Field(description="The road map, as lines or an image.")
+    waterways: List[Waterways] = Field(
+        (), description="Rivers and sea lanes, which carry travel and are not dated."
+    )
+    sites: Sites = Field(description="The dated settlements.")
+    evidence: Evidence | None = Field(
+        None, description="Dated finds beside the roads, such as milestones."
+    )
+    time: Time = Field(
+        Time(), description="The periods, and the span in which the roads were built."
+    )
+    model: ModelSettings = Field(
+        ModelSettings(), description="How influence spreads between sites."
+    )
+    extended: Extended = Field(Extended(), description="The parameters of the extended model.")
+    fit: Fit = Field(Fit(), description="The test of the result against chance.")
+    sensitivity: Sensitivity = Field(
+        Sensitivity(), description="The test of what changes if some sites are older."
+    )
+    ensemble: Ensemble | None = Field(
+        None,
+        description="The uncertainties to draw together, which are drawn only if this table is "
+        "present.",
+    )
+    figures: Figures = Field(Figures(), description="How the figures are saved.")
 
     @field_validator("ensemble")
     @classmethod

@@ -1,4 +1,7 @@
-"""The tables of a study that name an input file."""
+"""The tables of a study that name an input file.
+
+Each description is shown to users as it stands, in forms and in the manual.
+"""
 
 from typing import Annotated, Self
 
@@ -7,57 +10,112 @@ from pydantic import Field, StrictStr, model_validator
 from chronovia.study.values import Box, File, List, NotNegative, Positive, Section
 
 PAPER_WEIGHTS = {"civitas": 1.0, "municipium": 2.0, "colonia": 2.5}
+KINDS = ("in use", "built", "not yet", "closed")
+"""What an item of evidence can say of its road."""
 
 
 class Source(Section, frozen=True):
     """What every input file has."""
 
-    path: File
-    layer: str | None = None
-    where: str | None = None
-    crs: str | None = None
-    id: str | None = None
-    missing: List[int | float | str] = ()
-    sha256: str | None = None
+    path: File = Field(description="The file to read.")
+    layer: str | None = Field(
+        None, description="The layer, the file in a zip or the KML folder, if several could fit."
+    )
+    where: str | None = Field(
+        None, description="A condition that rows must meet, such as type = 'Main Road'."
+    )
+    crs: str | None = Field(
+        None, description="The coordinate system of a file that states none, such as EPSG:32632."
+    )
+    id: str | None = Field(None, description="The column that identifies a row in the results.")
+    missing: List[int | float | str] = Field(
+        (), description="Codes that mean 'no value' among dates, ranks and costs, such as 9999."
+    )
+    sha256: str | None = Field(
+        None, description="The checksum that the file must have, so that a change is noticed."
+    )
 
 
 class Roads(Source, frozen=True):
     """The road map: lines or an image."""
 
-    area: Box | File | None = None
-    bounds: Box | None = None
-    cell_km: Positive | None = None
-    measure_crs: str | None = None
-    gap_km: Annotated[NotNegative, Field(le=100)] = 1.0
-    cost: str | None = None
-    built: str | None = None
+    area: Box | File | None = Field(
+        None,
+        description="The part of the map to use: [west, south, east, north] or a file of polygons.",
+    )
+    bounds: Box | None = Field(
+        None, description="The outer edges of an image, as [west, south, east, north]."
+    )
+    cell_km: Positive | None = Field(
+        None, description="The width in km of the cells into which an image's pixels are merged."
+    )
+    measure_crs: str | None = Field(
+        None, description="A projected coordinate system to measure in, in place of the ellipsoid."
+    )
+    gap_km: Annotated[NotNegative, Field(le=100)] = Field(
+        1.0, description="A loose end within this many km of another road is joined to it."
+    )
+    cost: str | None = Field(
+        None, description="The column that multiplies a road's length, where travel was slower."
+    )
+    name: str | None = Field(
+        None,
+        description="The column of road names, such as Via Appia, with commas between several.",
+    )
+    built: str | None = Field(
+        None, description="The column that says when a road opened, as a year or a range."
+    )
+    closed: str | None = Field(
+        None, description="The column that says when a road fell out of use, as a year or a range."
+    )
 
 
 class Waterways(Source, frozen=True):
     """Lines that carry influence and are not roads."""
 
-    cost: Positive | StrictStr = 1.0
+    cost: Positive | StrictStr = Field(
+        1.0, description="A number, or a column, that multiplies a waterway's length."
+    )
+
+
+class Regions(Source, frozen=True):
+    """Polygons, each with the earliest date of its roads."""
+
+    date: str = Field(
+        description="The column that holds the date before which a region had no road."
+    )
 
 
 class Places(Source, frozen=True):
     """A table of dated points."""
 
-    sheet: str | None = None
-    name: str | None = None
-    x: str | None = None
-    y: str | None = None
-    date: str | None = None
-    date_to: str | None = None
+    sheet: str | None = Field(None, description="The sheet of a workbook, if several could fit.")
+    name: str | None = Field(None, description="The column of names, which label the figures.")
+    x: str | None = Field(None, description="The column of longitudes or eastings.")
+    y: str | None = Field(None, description="The column of latitudes or northings.")
+    date: str | None = Field(
+        None, description="The column of dates, or of the earliest that each date could be."
+    )
+    date_to: str | None = Field(
+        None, description="The column that holds the latest that each date could be."
+    )
 
 
 class Sites(Places, frozen=True):
     """The dated settlements."""
 
-    rank: str | None = None
-    status: tuple[str, ...] = ()
-    ranks: tuple[str, ...] = tuple(PAPER_WEIGHTS)
-    unranked: List[str] = ()
-    reach_km: Annotated[Positive, Field(le=500)] = 8.0
+    ended: str | None = Field(None, description="The column that says when a site was abandoned.")
+    rank: str | None = Field(None, description="The column of ranks, such as colonia.")
+    status: tuple[str, ...] = Field(
+        (), description="The columns that give a site's rank in each period, in place of a date."
+    )
+    ranks: tuple[str, ...] = Field(
+        tuple(PAPER_WEIGHTS), description="The words for ranks, lowest first."
+    )
+    unranked: List[str] = Field((), description="The words that mean that a site has no rank.")
+    reach_km: Annotated[Positive, Field(le=500)] = Field(
+        8.0, description="A site more than this many km from every road takes no part."
+    )
 
     @model_validator(mode="after")
     def _ranks_agree(self) -> Self:
@@ -70,6 +128,13 @@ class Sites(Places, frozen=True):
 
 
 class Evidence(Places, frozen=True):
-    """Dated finds that the result is scored against."""
+    """Dated finds that say something of the road beside them."""
 
-    radius_km: Annotated[Positive, Field(le=100)] = 4.0
+    kind: str | None = Field(
+        None,
+        description="What each item says of its road: a column, or one of "
+        "'in use' (the default), 'built', 'not yet' and 'closed'.",
+    )
+    radius_km: Annotated[Positive, Field(le=100)] = Field(
+        4.0, description="An item speaks only for roads within this many km of it."
+    )

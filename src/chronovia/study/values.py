@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictStr, ValidationInfo
 
 from chronovia.basics import limits
 
@@ -46,6 +46,8 @@ NotNegative = Annotated[Number, Field(ge=0)]
 Chance = Annotated[Number, Field(ge=0, le=1)]
 Count = Annotated[int, Field(strict=True, ge=1, le=limits.DRAWS)]
 Year = Annotated[int, Field(ge=-limits.YEAR, le=limits.YEAR)]
+Date = Annotated[Year, Field(strict=True)] | StrictStr
+"""A year, or words such as "350 BC", which are read along with the inputs."""
 Box = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_west_first)]
 
 

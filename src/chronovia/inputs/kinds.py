@@ -1,0 +1,71 @@
+"""What each item of evidence says of its road: in use, built, not yet or closed."""
+
+import re
+
+import pandas as pd
+
+from chronovia.basics.errors import InputError, refusal
+from chronovia.inputs import cells, headers
+from chronovia.inputs.cells import CellError
+from chronovia.inputs.table import Table, listing
+from chronovia.study.sources import KINDS
+
+_WORDS = {kind: kind for kind in KINDS} | {
+    "inuse": "in use",
+    "opened": "built",
+    "notyet": "not yet",
+    "not yet built": "not yet",
+    "not built": "not yet",
+    "abandoned": "closed",
+}
+
+
+def kind_of(cell: object) -> str | None:
+    """Give the kind that a text names, in any letter case."""
+    return _WORDS.get(re.sub(r"[-_ ]+", " ", cells.fold(cell)))
+
+
+def _held(table: Table, column: str) -> set[str]:
+    """Give the kinds that a column holds."""
+    values = table.cells[column]
+    words = () if values.dtype.kind in "fiub" else set(map(str, values.tolist()))
+    return set(filter(None, map(kind_of, words)))
+
+
+def find_kind(table: Table, stated: str | None, taken: set[str]) -> str:
+    """Give the column of kinds, or else the kind of every row.
+
+    Rows that say "closed" must never pass for "in use", so a doubtful column is refused.
+    """
+    if stated:
+        try:
+            return kind_of(stated) or table.column(stated, "kind")
+        except InputError:
+            cause = f"kind = '{stated}' is neither a column nor one of {listing(KINDS)}."
+            fix = f"The columns are {listing(table.cells.columns)}."
+            raise refusal(cause, fix, table.file) from None
+    held = {name: _held(table, name) for name in table.cells if name not in taken}
+    found = [name for name in headers.fitting("kind", held) if held[name]]
+    if stated is None and len(found) == 1:
+        return found[0]
+    if doubtful := [name for name, kinds in held.items() if kinds - {KINDS[0]}]:
+        cause = f"The column '{doubtful[0]}' holds {listing(sorted(held[doubtful[0]]))}."
+        fix = (
+            f'If that is said of the road, set kind = "{doubtful[0]}" in [evidence]. '
+            'If not, set kind = "in use".'
+        )
+        raise refusal(cause, fix, table.file)
+    return KINDS[0]
+
+
+def read_kinds(table: Table, kind: str) -> pd.Series:
+    """Give each row's kind. ``kind`` is what ``find_kind`` gave."""
+    if kind in KINDS:
+        return pd.Series([kind] * len(table.cells))
+    words = table.texts(kind).map(cells.fold)
+    kinds, is_blank = words.map(kind_of), words.isin(cells.blanks())
+    error = CellError(f"is not one of {listing(KINDS)}", "Write one; a milestone is 'in use'.")
+    table.refuse_cells((kinds.isna() & ~is_blank).to_numpy(), kind, error)
+    if is_blank.any():
+        table.note(f"{is_blank.sum():,} {table.unit}s with no kind count as 'in use'.")
+    return kinds.fillna(KINDS[0]).astype(str)
