@@ -188,6 +188,8 @@ def test_two_columns_that_disagree(desk):
     desk.save("finds.csv", "lon,lat,from,to\n10,36,27,14\n10,36,,14\n")
     message = desk.refusal(evidence="finds.csv")
     assert "row 2, column 'to': '14' is earlier" in message
+    assert "row 3" not in message
+    message = desk.refusal(sites={"path": "finds.csv", "date_to": "to"})
     assert "row 3, column 'to': '14' ends a range with no start" in message
 
 

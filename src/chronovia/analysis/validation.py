@@ -114,11 +114,15 @@ def validate(
     nearby = Nearby.find(points, lines, measure, radius_km)
     values = nearby.reduce(alpha)
     period = evidence["period"].to_numpy(np.int64, na_value=-1)
-    reason = np.select(
-        [period < 0, period >= len(boundaries), nearby.counts == 0],
-        ["no date", "dated after the last period", f"no road within {radius_km:g} km"],
-        "",
-    )
+    kind = np.asarray(evidence.get("kind", "in use"))
+    unscored = {
+        "says that its road was not yet built": kind == "not yet",
+        "says that its road had closed": kind == "closed",
+        "no date": period < 0,
+        "dated after the last period": period >= len(boundaries),
+        f"no road within {radius_km:g} km": nearby.counts == 0,
+    }
+    reason = np.select(list(unscored.values()), list(unscored), "")
     scored = reason == ""
     probability = np.full(len(points), np.nan)
     probability[scored] = values[scored, period[scored]]

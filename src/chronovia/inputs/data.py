@@ -43,8 +43,8 @@ class Inputs:
         One LineString a row, with ``road`` and ``cost``. It may be empty.
     sites
         One point per site: ``id``, ``name``, and as Int64 ``year_from``, ``year_to``, ``year``
-        (all missing in a status table), ``ended`` and ``period``. ``period`` is the number of periods
-        for a site that is never reached, and missing for an undated one.
+        (all missing in a status table), ``ended`` and ``period``. ``period`` is the number of
+        periods for a site that is never reached, and missing for an undated one.
     site_rows
         One row per input row: ``row`` (as the user's program numbers it) and ``site`` (a position
         in ``sites``).

@@ -135,7 +135,7 @@ def _dropped(shapes: Shapes, names: np.typing.NDArray[np.object_]) -> gpd.GeoDat
 
 
 class Lines(NamedTuple):
-    """A row per line, a row per feature or part that is no line, and for roads each line's facts."""
+    """The lines, the features or parts that are no line, and for roads each line's facts."""
 
     lines: gpd.GeoDataFrame
     dropped: gpd.GeoDataFrame

@@ -51,7 +51,7 @@ class Repairs:
             self._add("dropped", marks, 0.0, dropped["note"].to_numpy(), dropped["road"].to_numpy())
 
     def once(self, drawn: Ways, parts: Ways, names: pd.Series) -> tuple[Ways, Ways]:
-        """Give one copy of each of the ``drawn`` lines' ``parts``, and the rest, which are noted."""
+        """Give one copy of each of the ``drawn`` lines' ``parts``, and note and give the rest."""
         kept, spare = parts.once(names)
         instead = kept.source[spare.stretch]
         name = names.to_numpy(object)

@@ -70,6 +70,8 @@ def input_files(result: Result) -> list[Path]:
 def _sources(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Give the input tables of the settings, under the names that frames have."""
     sources = {name: settings[name] for name in ("roads", "sites", "evidence") if name in settings}
+    if isinstance(regions := settings["time"].get("earliest"), dict):
+        sources["earliest"] = regions
     waterways = settings.get("waterways", ())
     return sources | {f"waterways{number}": table for number, table in enumerate(waterways)}
 
