@@ -118,7 +118,7 @@ def test_the_slider_changes_what_is_drawn(page):
     for key in ("Home", *["ArrowRight"] * 6):
         page.keyboard.press(key)
         seen[page.inner_text("#year")] = picture(page, "roads")
-    assert list(seen) == ["by year 0", *(f"by AD {year}" for year in range(50, 301, 50))]
+    assert list(seen) == ["by 1 BC", *(f"by AD {year}" for year in range(50, 301, 50))]
     assert len(set(seen.values())) == 7
     assert seen["by AD 300"] == last
 
@@ -270,7 +270,7 @@ def test_a_road_that_is_not_informed_is_given_no_probability(visit, study):
     find(page, "segment 5")
     expect(page.locator("#details .notice")).to_contain_text("Not informed")
     expect(page.locator(".headline")).to_have_count(0)
-    expect(page.locator("#legend")).to_contain_text("not informed")
+    expect(page.locator("#legend")).to_contain_text("On no route")
 
 
 def test_a_road_may_be_probable_from_the_start_and_on_no_route(visit, result):
@@ -284,7 +284,7 @@ def test_a_road_may_be_probable_from_the_start_and_on_no_route(visit, result):
     page = visit(extended)
     page.fill("#period", "0")
     find(page, f"segment {segments['p_300'].idxmin()}")
-    expect(page.locator(".headline")).to_have_text("0.2500 probability by year 0")
+    expect(page.locator(".headline")).to_have_text("0.2500 probability by 1 BC")
     expect(page.locator("#details")).to_contain_text("can be probable without any")
     assert "not informed" not in page.text_content("#map").lower()
 

@@ -63,7 +63,7 @@ class MarkerStyle:
 ROAD = LineStyle("Road", "#8c8378", 0.7)
 BACKDROP = LineStyle("Road", "#c4c0b8", 0.5)
 NOT_INFORMED = LineStyle("On no route between towns", "#707070", 0.7, "dot")
-UNDER_HALF = LineStyle("Probability stays under 0.5", "#c9c2b2", 0.7)
+UNDER_HALF = LineStyle("Probability stays under 0.5", PROBABILITY_COLOURS[0], 0.7)
 CLOSED = LineStyle("Probably closed by then", "#5b9bd5", 0.9, "dot")
 WATERWAY = LineStyle("Waterway", "#6f9fc8", 0.6, "dash")
 REPAIR = LineStyle("Repair", "#00866b", 1.8)
@@ -115,9 +115,8 @@ def probability_scale(title: str) -> Scale:
 def size_scale(title: str, values: Floats) -> Scale:
     """Make a scale for errors and deviations, most of which are near zero."""
     breaks = _round_breaks_under_largest(values, 5, (1, 2, 5))
-    colours = BACKDROP.colour, *PROBABILITY_COLOURS[1:]
-    widths = BACKDROP.width, *PROBABILITY_WIDTHS[1:]
-    return Scale(title, tuple(map(LineStyle, _number_labels(breaks), colours, widths)), breaks)
+    styles = map(LineStyle, _number_labels(breaks), PROBABILITY_COLOURS, PROBABILITY_WIDTHS)
+    return Scale(title, tuple(styles), breaks)
 
 
 def signed_scale(title: str, values: Floats) -> Scale:

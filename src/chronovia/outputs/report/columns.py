@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from chronovia.basics.arrays import Ints
+from chronovia.basics.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     from chronovia.results.result import Result
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 DECIMALS = 4
 
 
-def fixed(values: pd.Series | pd.DataFrame) -> Ints:
+def fixed(values: pd.Series | pd.DataFrame | Floats) -> Ints:
     """Round values in [0, 1] to whole numbers of their last decimal shown; -1 means missing."""
-    scaled = values.to_numpy(dtype=float, na_value=np.nan) * 10**DECIMALS
+    scaled = np.asarray(values, dtype=float) * 10**DECIMALS
     rounded: Ints = np.nan_to_num(np.rint(scaled), nan=-1).astype(np.int32)
     return rounded
 

@@ -11,7 +11,7 @@ from chronovia.basics.arrays import Ints
 
 
 def pack(data: Any) -> str:
-    """Encode JSON-like data that may hold integer arrays, which arrive flat, as int32.
+    """Encode JSON-like data that may hold integer arrays, which arrive flat, as int8 or int32.
 
     The result is base64, so nothing that a user wrote can end the element that holds it.
     """
@@ -19,8 +19,9 @@ def pack(data: Any) -> str:
 
     def store(array: Ints) -> dict[str, int]:
         start = len(body)
-        body.extend(_byte_planes(array))
-        return {"packedAt": start, "length": array.size}
+        is_small = array.dtype == np.int8
+        body.extend(array.tobytes() if is_small else _byte_planes(array))
+        return {"packedAt": start, "length": array.size, "small": is_small}
 
     head = json.dumps(data, default=store, allow_nan=False, separators=(",", ":")).encode("ascii")
     return base64.b64encode(zlib.compress(head + b"\n" + body, level=4)).decode("ascii")

@@ -11,6 +11,7 @@ from chronovia.basics.arrays import Ints
 from chronovia.basics.years import period_columns, year_label
 from chronovia.outputs.report import routes, simplify
 from chronovia.outputs.report.columns import DECIMALS, fixed, listed, site_rows
+from chronovia.outputs.report.layers import floats, looks, spread_layers
 from chronovia.outputs.report.plane import Plane
 from chronovia.outputs.thinning import merge_lines, smooth
 
@@ -38,13 +39,17 @@ def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
     if moved_km:
         notes.append(f"Bends of up to {moved_km * 1000:,.0f} m are drawn straight.")
 
-    layers = {"p": segments, "mse": result.sensitivity, "mean": result.ensemble}
-    layers = {name: t for name, t in (layers | {"sd": result.ensemble}).items() if t is not None}
+    tables = {"p": segments, "mse": result.sensitivity, "mean": result.ensemble}
+    tables = {name: t for name, t in (tables | {"sd": result.ensemble}).items() if t is not None}
     n_evidence = 0 if result.evidence is None else len(result.evidence)
-    shown = simplify.choose_periods(len(boundaries), len(shapes) * len(layers) + n_evidence)
+    shown = simplify.choose_periods(len(boundaries), len(shapes) * len(tables) + n_evidence)
     if len(shown) < len(boundaries):
         notes.append(f"The map and its curves show {len(shown)} of the {len(boundaries)} periods.")
     years = [boundaries[period] for period in shown]
+    values = {
+        name: floats(table[period_columns(name, years)], lines.segment)
+        for name, table in tables.items()
+    }
 
     plane = Plane.around(segments["lon0"].to_numpy())
     roads = plane.paths(shapes)
@@ -56,10 +61,9 @@ def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
         "shown": shown,
         "map": plane.backdrop(roads["x"], roads["y"]),
         "roads": roads | _road_facts(result, lines.segment),
-        "values": {
-            name: fixed(table[period_columns(name, years)].iloc[lines.segment])
-            for name, table in layers.items()
-        },
+        "values": {name: fixed(matrix) for name, matrix in values.items()},
+        "layers": spread_layers(result, lines.segment, years, values),
+        "looks": looks(),
         "routes": routes.site_routes(result, lines, notes),
         "parents": routes.parents(result, lines),
         "costed": bool(result.study.roads.cost or result.study.waterways),

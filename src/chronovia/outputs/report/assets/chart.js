@@ -1,10 +1,10 @@
 // Small SVG charts. A chart is two axes and a list of marks; a mark draws itself, given the scales.
 
-import { COLOURS } from "./colours.js";
+import { data } from "./data.js";
 import { clamp, fill, html, largest, present, range, svg } from "./dom.js";
 import { brief, year } from "./words.js";
 
-export const identity = (value) => value;
+const identity = (value) => value;
 
 function roundTicks(low, high, count) {
   const rough = (high - low) / count;
@@ -49,7 +49,7 @@ export function chart({ width, height = 200, x, y, marks, about }) {
       svg("text", { x: box.left - 7, y: toY(tick) + 4, "text-anchor": "end" }, text(y, tick)),
     ]),
     spaced(every).map(({ tick, at }) => [
-      svg("path", { stroke: COLOURS.guide, d: `M${toX(tick)} ${box.bottom}v4` }),
+      svg("path", { stroke: data.looks.colours.grey, d: `M${toX(tick)} ${box.bottom}v4` }),
       svg("text", { x: at, y: box.bottom + 16, "text-anchor": "middle" }, text(x, tick)),
     ]),
     marks.filter(present).map((mark) => mark(toX, toY, box)),
@@ -72,7 +72,7 @@ export const dots = (xs, ys, colour, radius = 3) => (toX, toY) =>
   known(xs, ys).map(([x, y]) => svg("circle", { cx: toX(x), cy: toY(y), r: radius, fill: colour }));
 
 export const triangles = (xs, ys, colour) => (toX, toY) =>
-  known(xs, ys).map(([x, y]) => svg("path", { d: `M${toX(x)} ${toY(y) - 6}l5 9.5h-10z`, fill: colour, stroke: COLOURS.ink }));
+  known(xs, ys).map(([x, y]) => svg("path", { d: `M${toX(x)} ${toY(y) - 6}l5 9.5h-10z`, fill: colour, stroke: data.looks.colours.ink }));
 
 export const ribbon = (xs, lows, highs, colour, opacity = 0.16) => (toX, toY) =>
   svg("polygon", {
@@ -82,7 +82,7 @@ export const ribbon = (xs, lows, highs, colour, opacity = 0.16) => (toX, toY) =>
   });
 
 export const rule = (x) => (toX, _toY, box) =>
-  svg("path", { d: `M${toX(x)} ${box.top}V${box.bottom}`, stroke: COLOURS.guide, "stroke-width": 1.5, "stroke-dasharray": "3 3" });
+  svg("path", { d: `M${toX(x)} ${box.top}V${box.bottom}`, stroke: data.looks.colours.grey, "stroke-width": 1.5, "stroke-dasharray": "3 3" });
 
 /** The key to a chart's curves, each [name, colour, dashed]. */
 export function keys(curves) {

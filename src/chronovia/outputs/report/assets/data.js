@@ -15,6 +15,7 @@ async function unpack(text) {
   const split = bytes.indexOf(10);
   const revive = (value) => {
     if (value?.constructor !== Object) return value;
+    if (value.small) return new Int8Array(bytes.buffer, split + 1 + value.packedAt, value.length);
     if ("packedAt" in value) return integers(bytes.subarray(split + 1 + value.packedAt), value.length);
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, revive(item)]));
   };

@@ -1,7 +1,6 @@
 // The panel beside the map: what is known about the selected road, site, item of evidence or repair.
 
 import { chart, curve, dots, keys, ribbon, rule, triangles, unitAxis, yearAxis } from "./chart.js";
-import { COLOURS } from "./colours.js";
 import { data } from "./data.js";
 import { clamp, html, own, pairs, quiet, range } from "./dom.js";
 import { parentsOf, USERS_LISTED, usersOf } from "./relations.js";
@@ -36,10 +35,10 @@ function aboutRoad(map, line, width) {
   const spread = (side) => mean.map((value, i) => clamp(value + side * sd[i], 0, 1));
   const marks = [
     rule(years[step]),
-    series.mean && ribbon(years, spread(-1), spread(1), COLOURS.baseline),
-    series.mean && curve(years, mean, COLOURS.baseline, true),
-    curve(years, p, COLOURS.model),
-    dots([years[step]], [p[step]], COLOURS.model, 4),
+    series.mean && ribbon(years, spread(-1), spread(1), data.looks.colours.orange),
+    series.mean && curve(years, mean, data.looks.colours.orange, true),
+    curve(years, p, data.looks.colours.blue),
+    dots([years[step]], [p[step]], data.looks.colours.blue, 4),
   ];
   const stress = data.summary.ensemble?.stress_test ? ", a stress test" : "";
   const headings = { p: "Probability", mse: "Sensitivity", mean: "Mean", sd: "SD" };
@@ -51,7 +50,7 @@ function aboutRoad(map, line, width) {
       ? headline(fixed(series.p[step]), `probability ${by(data.shown[step])}`)
       : html("p", { class: "notice" }, html("strong", {}, "Not informed."), " The model says nothing about this road, which is not to call it unlikely."),
     isUsed && html("div", { class: "chart" }, chart({ width, height: 124, x: yearAxis(years), y: unitAxis(), marks, about: "Probability over time" })),
-    isUsed && series.mean && keys([["model", COLOURS.model], [`ensemble mean ± SD${stress}`, COLOURS.baseline, true]]),
+    isUsed && series.mean && keys([["model", data.looks.colours.blue], [`ensemble mean ± SD${stress}`, data.looks.colours.orange, true]]),
     roads.informed[line] === 1 && aboutUsers(map, line),
     pairs([
       ["Name", roads.name?.[line]],
@@ -144,8 +143,8 @@ export function evidenceChart(rows, width, height) {
   const { curves, period, probability } = data.evidence;
   const years = shownYears();
   const marks = [
-    curve(years, unpacked(overTime(curves, rows[0])), COLOURS.model),
-    triangles(rows.map((row) => data.boundaries[period[row]]), unpacked(rows.map((row) => probability[row])), COLOURS.evidence),
+    curve(years, unpacked(overTime(curves, rows[0])), data.looks.colours.blue),
+    triangles(rows.map((row) => data.boundaries[period[row]]), unpacked(rows.map((row) => probability[row])), data.looks.colours.teal),
   ];
   return chart({ width, height, x: yearAxis(years), y: unitAxis(), marks, about: "Probability of the nearby roads over time" });
 }

@@ -4,19 +4,18 @@ import { data } from "./data.js";
 import { details } from "./details.js";
 import { $, clamp, fill, html, link, present, range } from "./dom.js";
 import { listen } from "./gestures.js";
-import { makeLayers, NOT_INFORMED } from "./layers.js";
 import { legend } from "./legend.js";
-import { linesIn, paintLand, paintMarks, paintRoads, surface } from "./paint.js";
+import { classOf, linesIn, paintLand, paintMarks, paintRoads } from "./paint.js";
+import { surface } from "./pen.js";
 import { pick } from "./pick.js";
 import { overlayOfRepair, parentsOf, pathsOfRepair } from "./relations.js";
 import { wireSearch } from "./search.js";
 import { boxOf, pointOf, verticesOf, View } from "./view.js";
-import { brief, by, nameOf } from "./words.js";
+import { brief, by, fixed, nameOf, overTime } from "./words.js";
 
 export class RoadMap {
   constructor() {
-    const layers = makeLayers();
-    this.state = { layers, layer: layers.p, step: data.shown.length - 1, overlays: new Set(), selected: null };
+    this.state = { layer: data.layers.p, step: data.shown.length - 1, overlays: new Set(), selected: null };
     const placed = (places) => range(0, places?.x.length ?? 0).filter((row) => places.placed[row]).map((row) => pointOf(places, row));
     const { home } = data.map;
     this.view = new View(boxOf([home.slice(0, 2), home.slice(2), ...placed(data.sites), ...placed(data.evidence)]));
@@ -28,8 +27,8 @@ export class RoadMap {
   }
 
   wireLayers() {
-    const { layers, overlays } = this.state;
-    fill($("layer"), Object.entries(layers).map(([value, { name }]) => html("option", { value }, name)));
+    const { overlays } = this.state;
+    fill($("layer"), Object.entries(data.layers).map(([value, { name }]) => html("option", { value }, name)));
     $("layer").addEventListener("change", (event) => this.showLayer(event.target.value));
     for (const button of document.querySelectorAll("[data-layer]")) {
       button.addEventListener("click", () => {
@@ -108,7 +107,7 @@ export class RoadMap {
 
   showLayer(name) {
     $("layer").value = name;
-    this.state.layer = this.state.layers[name];
+    this.state.layer = data.layers[name];
     this.explain();
     this.draw("roads", "marks");
   }
@@ -186,7 +185,9 @@ export class RoadMap {
     if (!found) return;
     const { kind, row } = found;
     const { layer, step } = this.state;
-    if (kind === "road") fill($("tip"), layer.level(row, step) === NOT_INFORMED ? "not informed" : layer.text(row, step));
+    const index = classOf(layer, row, step);
+    const value = layer.shows && index < layer.onScale && fixed(overTime(data.values[layer.shows], row)[step]);
+    if (kind === "road") fill($("tip"), value || layer.styles[index].label);
     else fill($("tip"), kind === "repair" ? data.repairs.kind[row] : nameOf(data[TABLE_OF[kind]], row));
     const left = Math.min(point[0] + 12, this.view.width - $("tip").offsetWidth - 4);
     Object.assign($("tip").style, { left: `${left}px`, top: `${Math.max(2, point[1] - 28)}px` });

@@ -1,39 +1,11 @@
 // Draws the map on three canvases: land, roads, and the marks on top of them.
 
-import { COLOURS, LINES, MARKS, shade } from "./colours.js";
 import { data } from "./data.js";
-import { clamp, largest, present, range, smallest } from "./dom.js";
-import { NOT_INFORMED, OFF_RAMP } from "./layers.js";
+import { clamp, largest, present, smallest } from "./dom.js";
+import { LINE_WIDTH, mark, MARK_RADIUS, stroke, trace } from "./pen.js";
 import { parentsOf, pathsOfRepair, routeOf, USERS_LISTED, usersOf } from "./relations.js";
 import { boxOf, verticesOf } from "./view.js";
 import { nameOf, takesPart } from "./words.js";
-
-export const SHADES = 40;
-
-export function surface(canvas, width, height) {
-  const ratio = Math.min(devicePixelRatio, 2);
-  const size = [Math.round(width * ratio), Math.round(height * ratio)];
-  if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
-  const pen = canvas.getContext("2d");
-  pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-  pen.clearRect(0, 0, width, height);
-  return pen;
-}
-
-/** Add a line to the pen's path, without the vertices that are too close to tell apart. */
-function trace(pen, view, { x, y, start }, line) {
-  const last = start[line + 1] - 1;
-  let [penX, penY] = [view.toX(x[start[line]]), view.toY(y[start[line]])];
-  pen.moveTo(penX, penY);
-  for (let i = start[line] + 1; i <= last; i++) {
-    const nextX = view.toX(x[i]);
-    const nextY = view.toY(y[i]);
-    if (i < last && Math.abs(nextX - penX) + Math.abs(nextY - penY) <= 1.5) continue;
-    pen.lineTo(nextX, nextY);
-    penX = nextX;
-    penY = nextY;
-  }
-}
 
 /** The lines whose boxes reach into a box of the screen. */
 export function linesIn(view, paths, [left, top, right, bottom] = [-4, -4, view.width + 4, view.height + 4]) {
@@ -56,19 +28,6 @@ function boxesOf({ x, y, start }) {
   return boxes;
 }
 
-export function stroke(pen, view, paths, lines, { colour, width, dash = [] }) {
-  Object.assign(pen, { strokeStyle: colour, lineWidth: width, lineJoin: "bevel" });
-  pen.lineCap = width > 1.8 && !dash.length ? "round" : "butt";
-  pen.setLineDash(dash);
-  // Many short paths are drawn much faster than one long one.
-  for (let first = 0; first < lines.length; first += 16) {
-    pen.beginPath();
-    for (const line of lines.slice(first, first + 16)) trace(pen, view, paths, line);
-    pen.stroke();
-  }
-  pen.setLineDash([]);
-}
-
 /** Lines and marks are finer where many crowd the screen. */
 const boldness = (count, view) => clamp(Math.sqrt((view.width * view.height) / (count + 1)) / 14, 0.42, 1.15);
 
@@ -79,57 +38,47 @@ export function paintLand(pen, view) {
   pen.beginPath();
   pen.rect(frame[0] + 1, frame[1] + 1, frame[2] - 2, frame[3] - 2);
   pen.clip();
-  pen.fillStyle = COLOURS.sea;
+  pen.fillStyle = data.looks.colours.sea;
   pen.fillRect(0, 0, view.width, view.height);
   pen.beginPath();
   for (const ring of linesIn(view, land)) trace(pen, view, land, ring);
-  Object.assign(pen, { fillStyle: COLOURS.land, strokeStyle: COLOURS.coast, lineWidth: 0.5 });
+  Object.assign(pen, { fillStyle: data.looks.colours.land, strokeStyle: data.looks.colours.coast, lineWidth: 0.5 });
   pen.fill("evenodd");
   pen.stroke();
   pen.restore();
 }
 
-export function roadLook(layer, level, bold) {
-  if (level === NOT_INFORMED) return { colour: COLOURS.uninformed, width: Math.min(1, bold * 1.3), dash: [2, 2] };
-  if (level === OFF_RAMP) return { colour: COLOURS.inactive, width: bold * 1.4 };
-  return { colour: shade(layer.ramp, level), width: bold * (layer.offRamp ? 2.2 : 1.5 + 1.5 * level) };
-}
+/** The index of the style in which a layer draws a line. */
+export const classOf = ({ classes, timed }, line, step) => classes[timed ? line * data.shown.length + step : line];
 
 export function paintRoads(pen, view, { layer, step, overlays }) {
   if (overlays.has("components")) {
     const main = data.repairs.kind.indexOf("component");
     const separate = linesIn(view, data.components).filter((path) => data.components.row[path] !== main);
-    stroke(pen, view, data.components, separate, LINES.component);
+    stroke(pen, view, data.components, separate, data.looks.lines.component);
   }
-  if (overlays.has("waterways")) stroke(pen, view, data.waterways, linesIn(view, data.waterways), LINES.waterway);
+  if (overlays.has("waterways")) stroke(pen, view, data.waterways, linesIn(view, data.waterways), data.looks.lines.waterway);
   const lines = linesIn(view, data.roads);
-  const groups = range(NOT_INFORMED, SHADES + 1).map(() => []);
-  for (const line of lines) {
-    const level = layer.level(line, step);
-    groups[(level < 0 ? level : Math.round(level * SHADES)) - NOT_INFORMED].push(line);
-  }
-  const bold = boldness(lines.length, view);
-  groups.forEach((group, index) => {
-    const level = index + NOT_INFORMED;
-    stroke(pen, view, data.roads, group, roadLook(layer, level < 0 ? level : level / SHADES, bold));
-  });
+  const groups = layer.styles.map((style, index) => ({ style, onScale: index < layer.onScale, lines: [] }));
+  for (const line of lines) groups[classOf(layer, line, step)].lines.push(line);
+  groups.sort((a, b) => a.onScale - b.onScale || a.style.width - b.style.width);
+  for (const group of groups) stroke(pen, view, data.roads, group.lines, group.style, boldness(lines.length, view));
 }
 
-export function mark(pen, x, y, { shape, fill, edge, size }, bold = 1) {
-  const r = size * bold;
-  pen.beginPath();
-  if (shape === "circle") pen.arc(x, y, r, 0, 2 * Math.PI);
-  else if (shape === "square") pen.rect(x - r, y - r, 2 * r, 2 * r);
-  else if (shape === "triangle") for (const [dx, dy] of [[0, -1.2], [1, 0.7], [-1, 0.7], [0, -1.2]]) pen.lineTo(x + dx * r, y + dy * r);
-  else for (const [dx, dy] of [[-1, -1], [1, 1], [0, 0], [-1, 1], [1, -1]]) pen.lineTo(x + dx * r, y + dy * r);
-  Object.assign(pen, { fillStyle: fill ?? "transparent", strokeStyle: edge, lineWidth: r > 7 ? 1.5 : Math.min(1, r / 2) });
-  if (fill) pen.fill();
-  pen.stroke();
+/** The names of the marks that the map shows in any period. */
+export function marksUsed({ layer, overlays }) {
+  const stability = layer === data.layers.stability;
+  return [
+    (overlays.has("sites") || stability) && [...new Set(data.sites.role), "later"],
+    overlays.has("evidence") && ["evidence", "otherEvidence"],
+    overlays.has("repairs") && "repair",
+    stability && "unstable",
+  ].flat().filter(present);
 }
 
-/** Which of `MARKS` stands for a site in a period. */
-export function siteMark(row, period) {
-  if (!takesPart(row)) return "idle";
+/** Which of the marks stands for a site in a period. */
+function siteMark(row, period) {
+  if (!takesPart(row)) return data.sites.role[row];
   return data.sites.period[row] > period ? "later" : data.sites.role[row];
 }
 
@@ -139,9 +88,9 @@ function evidenceMark(row, period) {
 }
 
 /** The marks on the screen, from the bottom up. Of those that would cover each other, one is kept. */
-export function marksIn(view, { layer, layers, step, overlays }) {
+export function marksIn(view, { layer, step, overlays }) {
   const period = data.shown[step];
-  const groups = Object.fromEntries(Object.keys(MARKS).map((name) => [name, new Map()]));
+  const groups = Object.fromEntries(Object.keys(data.looks.marks).map((name) => [name, new Map()]));
   const add = (kind, places, markOf) => {
     const cell = places.x.length > 5000 ? 7 : 1;
     for (let row = 0; row < places.x.length; row++) {
@@ -149,11 +98,11 @@ export function marksIn(view, { layer, layers, step, overlays }) {
       if (!places.placed[row] || x < -9 || y < -9 || x > view.width + 9 || y > view.height + 9) continue;
       const name = markOf(row, period);
       const spot = Math.floor(x / cell) * 8192 + Math.floor(y / cell);
-      if (!groups[name].has(spot)) groups[name].set(spot, { kind, row, x, y, look: MARKS[name] });
+      if (!groups[name].has(spot)) groups[name].set(spot, { kind, row, x, y, look: data.looks.marks[name] });
     }
   };
   if (overlays.has("evidence")) add("evidence", data.evidence, evidenceMark);
-  if (overlays.has("sites") || layer === layers.stability) add("site", data.sites, siteMark);
+  if (overlays.has("sites") || layer === data.layers.stability) add("site", data.sites, siteMark);
   return Object.values(groups).flatMap((group) => [...group.values()]);
 }
 
@@ -172,14 +121,14 @@ export function paintMarks(pen, view, state) {
   const marks = marksIn(view, state);
   const bold = boldness(marks.length * 9, view);
   if (state.overlays.has("repairs")) {
-    stroke(pen, view, data.mended, linesIn(view, data.mended), LINES.repair);
-    for (const { x, y } of repairsIn(view)) mark(pen, x, y, MARKS.repair, bold);
+    stroke(pen, view, data.mended, linesIn(view, data.mended), data.looks.lines.repair);
+    for (const { x, y } of repairsIn(view)) mark(pen, x, y, data.looks.marks.repair, bold);
   }
-  if (state.layer === state.layers.stability) paintStability(pen, view);
+  if (state.layer === data.layers.stability) paintStability(pen, view);
   const named = state.selected ? paintSelected(pen, view, state) : [];
   for (const { x, y, look } of marks) mark(pen, x, y, look, bold);
   const sites = marks.filter(({ kind }) => kind === "site");
-  if (state.layer === state.layers.stability) named.push(...data.stability.site.subarray(0, 6).filter((_, i) => data.stability.squared_change_km[i] > 0));
+  if (state.layer === data.layers.stability) named.push(...data.stability.site.subarray(0, 6).filter((_, i) => data.stability.squared_change_km[i] > 0));
   if (sites.length * 9000 < view.width * view.height) named.push(...sites.map(({ row }) => row).reverse());
   paintNames(pen, view, new Set(named));
 }
@@ -189,16 +138,16 @@ function paintStability(pen, view) {
   const [top, widest] = [largest(change), clamp(view.width / 36, 12, 22)];
   site.subarray(0, 3000).forEach((row, i) => {
     const size = widest * Math.sqrt(change[i] / top);
-    if (size > 2) mark(pen, view.toX(data.sites.x[row]), view.toY(data.sites.y[row]), { ...MARKS.unstable, size });
+    if (size > 2) mark(pen, view.toX(data.sites.x[row]), view.toY(data.sites.y[row]), { ...data.looks.marks.unstable, size: size / MARK_RADIUS });
   });
 }
 
 /** Show what is selected, and give the sites that should be named. */
 function paintSelected(pen, view, { selected: { kind, row, parent }, step }) {
-  const ring = (places, at, size) => mark(pen, view.toX(places.x[at]), view.toY(places.y[at]), { ...MARKS.selected, size });
+  const ring = (places, at, size) => mark(pen, view.toX(places.x[at]), view.toY(places.y[at]), { shape: "circle", edge: data.looks.colours.blue, fill: "#fffa", size: size / MARK_RADIUS });
   const highlight = (paths, weighted) => {
-    for (const [extra, colour] of [[3, "#fff"], [0, COLOURS.selected]]) {
-      for (const [line, weight] of weighted) stroke(pen, view, paths, [line], { colour, width: 1 + 4 * weight + extra });
+    for (const [extra, colour] of [[3, "#fff"], [0, data.looks.colours.blue]]) {
+      for (const [line, weight] of weighted) stroke(pen, view, paths, [line], { colour, width: (1 + 4 * weight + extra) / LINE_WIDTH });
     }
   };
   const highlightWhole = (paths, lines) => {
@@ -224,7 +173,7 @@ function paintSelected(pen, view, { selected: { kind, row, parent }, step }) {
 /** Name sites, most important first, wherever a name fits beside the earlier ones. */
 function paintNames(pen, view, rows) {
   Object.assign(pen, { font: "12px system-ui, sans-serif", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
-  Object.assign(pen, { fillStyle: COLOURS.ink, strokeStyle: "#fffe" });
+  Object.assign(pen, { fillStyle: data.looks.colours.ink, strokeStyle: "#fffe" });
   const taken = [];
   for (const row of rows) {
     const name = nameOf(data.sites, row).replace(/^(.{27}).{2,}$/su, "$1…");

@@ -12,7 +12,7 @@ export const brief = (value) => (present(value) ? value.toLocaleString("en", { m
 export const kilometres = (value) => (!present(value) ? "" : value < 1 ? `${number(value * 1000)} m` : `${number(value, 1)} km`);
 export const year = (value) => data.labels[value] ?? "";
 export const periodEnd = (period) => year(data.boundaries[period]);
-export const by = (period) => `by ${data.boundaries[period] === 0 ? "year 0" : periodEnd(period)}`;
+export const by = (period) => `by ${periodEnd(period)}`;
 /** The year in which a road reaches a level. It may still do so after the last period. */
 export const reachedIn = (end) => year(end) || `not ${by(data.boundaries.length - 1)}`;
 export const shownYears = () => Array.from(data.shown, (period) => data.boundaries[period]);
