@@ -1,3 +1,4 @@
+import filecmp
 import json
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 import chronovia
 from chronovia.cli import main
+from chronovia.cli.options import settings
 
 COMMAND = [sys.executable, "-m", "chronovia"]
 
@@ -71,12 +73,99 @@ def test_check_says_what_it_understood_and_writes_nothing(study, command):
         (["run", "study.toml", "--out", "towns.csv"], "towns.csv"),
         (["run", "a", "b", "c", "d"], "4 files"),
         (["compare", ".", "."], "results"),
+        (["run", "study.toml", "--set", "model.rho"], "'model.rho' is not KEY=VALUE"),
+        (["check", "study.toml", "--set", "model.roh=1"], "Did you mean 'rho'?"),
+        (["check", "study.toml", "--set", "model=1", "--set", "model.rho=1"], "given twice"),
+        (["check", "study.toml", "--set", "time.latest=1", "--latest", "2"], "given twice"),
+        (["check", "study.toml", "--earliest", "long ago"], "long ago"),
+        (["check", "study.toml", "--boundaries", "100,50"], "must rise"),
+        (["init", "study.toml", "--out", "new.toml"], "a road map and then"),
+        (["init", "roads.geojson", "towns.csv", "--out", "new.txt"], "ends in .toml"),
     ],
 )
 def test_bad_input_gives_status_2_and_a_message(study, command, arguments, message):
     status, said, error = command(*arguments)
     assert (status, said) == (2, "")
     assert message in error
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("0.05", 0.05),
+        ("-133", -133),
+        ("350 BC", "350 BC"),
+        ("1905-06-01", "1905-06-01"),
+        ('"1900"', "1900"),
+        ("Start Date", "Start Date"),
+        ("1 # of finds", "1 # of finds"),
+        ("type = 'Main Road'", "type = 'Main Road'"),
+        ('"Start year" < 200', '"Start year" < 200'),
+        ("C:\\new\\towns.csv", "C:\\new\\towns.csv"),
+        ("0, 9999", [0, 9999]),
+        ("[0]", [0]),
+        ("{ colonia = 2 }", {"colonia": 2}),
+        ("", ""),
+    ],
+)
+def test_set_reads_values_as_people_type_them(text, value):
+    assert settings([f"table.key = {text}"], None, None, None) == {"table": {"key": value}}
+
+
+@pytest.mark.parametrize("boundaries", ["-50,100,400", "[-50, 100, 400]", "-50 100 400"])
+def test_options_change_the_study(study, command, boundaries):
+    time = "--earliest", "200 BC", "--latest", 500, "--boundaries", boundaries
+    assert command("run", study, "--steps=activation", "--set", "model.rho=0.05", *time)[0] == 0
+    used = chronovia.read_study("results/study.toml")
+    assert (used.time.earliest, used.time.latest) == (-200, 500)
+    assert (used.time.boundaries, used.model.rho) == ((-50, 100, 400), 0.05)
+
+
+def test_json_gives_every_problem_on_a_line_of_its_own(study, command):
+    (study.parent / "bad.csv").write_text("name,lon,lat,date\nA,14,37.5,soon\nB,,37.6,50\n")
+    status, said, error = command("check", "roads.geojson", "bad.csv", "--json")
+    problems = [event for event in map(json.loads, said.splitlines()) if "cause" in event]
+    assert (status, error) == (2, "")
+    assert sorted(problem["place"][:5] for problem in problems) == ["row 2", "row 3"]
+    for problem in problems:
+        assert (problem["event"], problem["file"]) == ("problem", str(study.parent / "bad.csv"))
+        assert problem["text"].endswith(f"{problem['cause']} {problem['fix']}")
+
+
+def test_init_writes_a_study_that_runs_to_the_same_result(study, command):
+    given = "roads.geojson", "towns.csv", "milestones.csv", "--earliest=150 BC"
+    given += "--set=sites.rank=rank", "--set=model.rank_weights={civitas=1,municipium=2,colonia=3}"
+    assert command("init", *given, "--out", "notes/mine.toml")[0] == 0
+    written = (study.parent / "notes" / "mine.toml").read_text("utf-8")
+    assert all(
+        f"\n{line}" in written for line in ('path = "../towns.csv"', 'x = "lon"', "# gap_km")
+    )
+    assert "sha256" not in written
+    command("run", *given, "--steps=dating,validation", "--out=direct")
+    command("run", "notes/mine.toml", "--steps=dating,validation", "--out=written")
+    tables = [file.name for file in (study.parent / "direct").glob("*.csv")]
+    assert len(tables) >= 4
+    assert filecmp.cmpfiles("direct", "written", tables, shallow=False)[0] == tables
+
+
+def test_init_never_overwrites(study, command):
+    before = contents(study.parent)
+    status, _, error = command("init", "roads.geojson", "towns.csv")
+    assert (status, contents(study.parent)) == (2, before)
+    assert "study.toml: This exists already" in error
+
+
+def test_init_leaves_a_file_in_which_to_put_problems_right(study, command):
+    towns = study.parent / "towns.csv"
+    towns.write_text(towns.read_text().replace("date", '"when\nseed = 9"', 1))
+    assert command("init", "roads.geojson", "absent.csv", "--out=mine.toml")[0] == 2
+    status, _, error = command("init", "roads.geojson", "towns.csv", "--out=mine.toml")
+    assert status == 2
+    assert "mine.toml: This has been written" in error
+    mine = study.parent / "mine.toml"
+    mine.write_text(mine.read_text().replace('# date = "..."', 'date = "when\\nseed = 9"'))
+    assert command("check", mine)[0] == 0
+    assert chronovia.read_study(mine).seed == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")

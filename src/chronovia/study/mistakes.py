@@ -10,13 +10,14 @@ from chronovia.basics.errors import Problem
 from chronovia.study.values import Section
 
 
-def _section(annotation: Any) -> type[Section] | None:
+def section_of(annotation: Any) -> type[Section] | None:
+    """Give the table that a field of the study holds, if it holds one."""
     options = (annotation, *get_args(annotation))
     return next((x for x in options if isinstance(x, type) and issubclass(x, Section)), None)
 
 
 def _suggest(key: str, known: list[str], study: type[Section]) -> str:
-    tables = {name: _section(field.annotation) for name, field in study.model_fields.items()}
+    tables = {name: section_of(field.annotation) for name, field in study.model_fields.items()}
     homes = [
         f"under [{name}]" for name, held in tables.items() if held and key in held.model_fields
     ]
@@ -32,7 +33,7 @@ def explain(error: ErrorDetails, study: type[Section], file: str | Path) -> Prob
     """Say which key of a study is wrong, why, and what to write."""
     table, *rest = (part for part in error["loc"] if isinstance(part, str))
     field = study.model_fields.get(table)
-    section = _section(field.annotation) if field else None
+    section = section_of(field.annotation) if field else None
     if section and rest:
         key, place, known = rest[0], f"[{table}] {rest[0]}", section.model_fields
     else:

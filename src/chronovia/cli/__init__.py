@@ -1,0 +1,19 @@
+"""The command line: a thin layer over the Python API.
+
+Nothing here imports a numerical package until a command runs, so that ``--help`` is instant.
+"""
+
+import signal
+import sys
+
+from chronovia.cli.commands import app
+
+__all__ = ["app", "main"]
+
+
+def main() -> None:
+    """Run the command line. Bad input gives a message and exit status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up, as after Ctrl-C
+    app(prog_name="chronovia")
