@@ -1,0 +1,114 @@
+"""Layers on their way out of the project, and results on their way into it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsField,
+    QgsFields,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSource,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsProject,
+    QgsProviderRegistry,
+    QgsVectorFileWriter,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QUrl, QVariant
+
+# From the top of the Layers panel down: the name in results.gpkg, its title, and whether it shows.
+_RESULTS = (
+    ("survey", "Where a new date would help most", False),
+    ("sites", "Sites", True),
+    ("evidence", "Evidence", False),
+    ("dates", "When each road came into use", True),
+    ("timeline", "Timeline, to animate", False),
+    ("segments", "Routes by which the towns' status spread", False),
+    ("waterways", "Waterways", True),
+    ("repairs", "Repairs to the map", False),
+)
+
+
+def export(source: Any, file: Path, context: Any, feedback: Any) -> None:
+    """Write features as QGIS shows them, under the ids that QGIS knows them by."""
+    key = "qgis_feature"
+    while source.fields().lookupField(key) >= 0:
+        key += "_"
+    fields = QgsFields(source.fields())
+    fields.append(QgsField(key, QVariant.LongLong))
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName, options.layerOptions = "GPKG", [f"FID={key}", "SPATIAL_INDEX=NO"]
+    shape, crs = source.wkbType(), source.sourceCrs()
+    writer = QgsVectorFileWriter.create(
+        str(file), fields, shape, crs, context.transformContext(), options
+    )
+    # Processing would drop or refuse an invalid line, which chronovia repairs or lists.
+    unchecked = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
+    try:
+        for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
+            if feedback.isCanceled():
+                raise QgsProcessingException("Cancelled.")
+            copy = QgsFeature(fields)
+            copy.setGeometry(feature.geometry())
+            copy.setAttributes([*feature.attributes(), feature.id()])
+            if writer.hasError() or not writer.addFeature(copy):
+                raise QgsProcessingException(
+                    f"{source.sourceName()}, feature {feature.id()}: This could not be copied to "
+                    f"{file}. {writer.errorMessage()}"
+                )
+    finally:
+        del writer  # closes the file
+
+
+def showing(file: Path, project: Any) -> list[str]:
+    """Give the ids of a project's layers that read from a file."""
+    return [
+        layer.id()
+        for layer in (project.mapLayers().values() if project else ())
+        if Path(layer.source().split("|")[0]) == file
+    ]
+
+
+class _Hide(QgsProcessingLayerPostProcessorInterface):
+    """Adds a layer unticked and folded, so that the map opens on the dates."""
+
+    alive: list[_Hide] = []  # noqa: RUF012 (QGIS keeps no Python reference to these)
+
+    def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
+        if node := context.project().layerTreeRoot().findLayer(layer.id()):
+            node.setItemVisibilityChecked(False)
+            node.setExpanded(False)
+        self.alive.remove(self)
+
+
+def add_results(file: Path, context: Any) -> dict[str, str]:
+    """Have the results added to the project when the run ends, and give each layer's source."""
+    sublayers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(file))
+    sources = {layer.name(): layer.uri() for layer in sublayers}
+    for place, (name, title, shown) in enumerate(_RESULTS):
+        if name not in sources or context.project() is None:
+            continue
+        details = QgsProcessingContext.LayerDetails(title, context.project(), name.upper())
+        details.forceName, details.groupName, details.layerSortKey = True, "chronovia", -place
+        if not shown and (name != "segments" or "dates" in sources):
+            _Hide.alive.append(_Hide())
+            details.setPostProcessor(_Hide.alive[-1])
+        context.addLayerToLoadOnCompletion(sources[name], details)
+    return sources
+
+
+def add_demo() -> None:
+    """Add the synthetic province's roads, towns and milestones to the project."""
+    folder = Path(__file__).with_name("demo")
+    layers = [QgsVectorLayer(str(folder / "roads.geojson"), "Synthetic roads", "ogr")]
+    for name in ("milestones", "towns"):
+        address = QUrl.fromLocalFile(str(folder / f"{name}.csv")).toString()
+        source = f"{address}?xField=lon&yField=lat&crs=EPSG:4326"
+        layers.append(QgsVectorLayer(source, f"Synthetic {name}", "delimitedtext"))
+    for layer in layers:
+        QgsProject.instance().addMapLayer(layer)
