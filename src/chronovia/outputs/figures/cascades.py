@@ -6,11 +6,11 @@ import shapely
 from matplotlib.axes import Axes
 
 from chronovia.basics.arrays import Shapes
-from chronovia.outputs.figures import style
+from chronovia.outputs import theme
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import Target, lacking
+from chronovia.outputs.figures.periods import EARLIER_SITE, NEW_SITE
 from chronovia.outputs.figures.sheet import Sheet
-from chronovia.outputs.figures.style import Pen, Scale
 from chronovia.outputs.figures.subject import (
     Years,
     modelled_sites,
@@ -22,11 +22,12 @@ from chronovia.outputs.figures.subject import (
     shapes,
     whole_ground,
 )
+from chronovia.outputs.theme import LineStyle
 from chronovia.results.result import Result
 
 MOST_LINKS = 1_000
-EARLIER_LINK = Pen("Earlier link", style.BLUE, 0.9)
-NEW_LINK = Pen("Link from parent to child in this period", style.ORANGE, 2.0)
+EARLIER_LINK = LineStyle("Earlier link", theme.BLUE, 0.9)
+NEW_LINK = LineStyle("Link from parent to child in this period", theme.ORANGE, 2.0)
 
 
 def _cascade(result: Result, cascade: pd.DataFrame | None) -> tuple[pd.DataFrame, Shapes, str]:
@@ -50,16 +51,16 @@ def cascade_growth(
     periods, note = periods_of(result, years, ax)
     ground, sites = whole_ground(result), modelled_sites(result)
     sheet = Sheet(ground, period_titles(result.boundaries, periods), ax, sites=len(sites))
-    sheet.list_in_key(style.ROOT, style.NEW_SITE, style.EARLIER_SITE, NEW_LINK, EARLIER_LINK)
+    sheet.list_in_key(theme.ROLES["root"], NEW_SITE, EARLIER_SITE, NEW_LINK, EARLIER_LINK)
     lines, made = ground.lines(links), period_of(cascade)
     lonlat, dated, root = places(sites), period_of(sites), (sites["role"] == "root").to_numpy()
     for panel, period in enumerate(periods):
-        sheet.lines(panel, style.BACKDROP)
+        sheet.lines(panel, theme.BACKDROP)
         classes = np.where(made > period, -1, made == period)
         sheet.classed(panel, classes, (EARLIER_LINK, NEW_LINK), lines)
-        sheet.sites(panel, style.EARLIER_SITE, lonlat[~root & (dated < period)])
-        sheet.sites(panel, style.NEW_SITE, lonlat[~root & (dated == period)])
-        sheet.sites(panel, style.ROOT, lonlat[root & (dated <= period)])
+        sheet.sites(panel, EARLIER_SITE, lonlat[~root & (dated < period)])
+        sheet.sites(panel, NEW_SITE, lonlat[~root & (dated == period)])
+        sheet.sites(panel, theme.ROLES["root"], lonlat[root & (dated <= period)])
     return sheet.finish(None, source, route_note(result), note)
 
 
@@ -82,15 +83,14 @@ def cascade_on_roads(
     used = result.project(cascade, seed=result.study.seed)
     titles = ["Links from parent to child", "The roads that they take"]
     sheet = Sheet(ground, titles, ax, sites=len(sites))
-    periods = np.concatenate([period_of(cascade), period_of(used)])
-    pens, rank = style.period_pens(result.boundaries, periods)
-    classes = np.split(len(pens) - 1 - rank, [len(cascade)])  # the earliest on top
+    years = [np.array(result.boundaries)[period_of(table)] for table in (cascade, used)]
+    scale = theme.period_scale("First used by", np.concatenate(years))
     root = sites["role"] == "root"
     for panel, lines in enumerate((links, shapes(used))):
-        sheet.lines(panel, style.BACKDROP)
+        sheet.lines(panel, theme.BACKDROP)
         if panel:
-            sheet.lines(panel, style.WATERWAY, shapes(result.waterways))
-        sheet.classed(panel, classes[panel], pens[::-1], ground.lines(lines))
-        sheet.sites(panel, style.SITE, places(sites[~root]), 0.8)
-        sheet.sites(panel, style.ROOT, places(sites[root]))
-    return sheet.finish(Scale("First used by", pens), source.strip(), route_note(result))
+            sheet.lines(panel, theme.WATERWAY, shapes(result.waterways))
+        sheet.classed(panel, scale.classify(years[panel]), scale.styles, ground.lines(lines))
+        sheet.sites(panel, theme.SITE, places(sites[~root]), 0.8)
+        sheet.sites(panel, theme.ROLES["root"], places(sites[root]))
+    return sheet.finish(scale, source.strip(), route_note(result))

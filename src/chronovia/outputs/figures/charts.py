@@ -13,9 +13,9 @@ from chronovia.analysis.calibration import DROP
 from chronovia.analysis.verdict import signed_interval
 from chronovia.basics.years import year_label
 from chronovia.outputs.figures.page import Page, Target, set_title
-from chronovia.outputs.figures.style import BLUE, GREY, INK, ORANGE, PALE
 from chronovia.outputs.figures.subject import spread, without_step
 from chronovia.outputs.figures.text import BODY, lettering
+from chronovia.outputs.theme import BLUE, GREY, INK, ORANGE, PALE
 from chronovia.results.describe import counted
 from chronovia.results.result import Result
 

@@ -2,20 +2,16 @@
 
 from collections.abc import Sequence
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
-from chronovia.basics.arrays import Ints
 from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
-from chronovia.outputs.figures import style
+from chronovia.outputs import theme
+from chronovia.outputs.figures.artists import line_artist, marker_artist
 from chronovia.outputs.figures.page import (
     NOWHERE,
     WIDTH,
@@ -27,36 +23,23 @@ from chronovia.outputs.figures.page import (
     shifted,
     write,
 )
-from chronovia.outputs.figures.style import Mark, Pen
 from chronovia.outputs.figures.subject import (
     name_of,
     per_period,
     period_of,
-    places,
     spread,
-    whole_ground,
     without_step,
 )
 from chronovia.outputs.figures.text import BODY, SMALL, label, width_of
+from chronovia.outputs.spots import find_spots
+from chronovia.outputs.theme import LineStyle, MarkerStyle
 from chronovia.results.result import Result
 
 MOST_PLACES = 30
-PLACE_KM = 1.0
-CURVE = Pen("Highest probability among the roads nearby", style.BLUE, 1.3)
-FIND = Mark("At the end of a find's period", "^", style.ORANGE)
-PERIOD = Pen("Period of a find", style.PALE, 6)
-GUIDE = Pen("Guide", "#bbbbbb", 0.4)
-
-
-def _spots(result: Result, finds: gpd.GeoDataFrame) -> Ints:
-    """Give one number to finds that lie close together and have the same curve."""
-    curves = per_period(finds, "p", result, range(len(result.boundaries))).T.round(9)
-    _, curve = np.unique(curves, axis=0, return_inverse=True)
-    apart = np.column_stack([whole_ground(result).project(places(finds)), 2 * PLACE_KM * curve])
-    points, point = np.unique(apart, axis=0, return_inverse=True)
-    pairs = KDTree(points).query_pairs(PLACE_KM, output_type="ndarray")
-    near = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(points), len(points)))
-    return np.asarray(pd.factorize(connected_components(near)[1][point])[0])
+CURVE = LineStyle("Highest probability among the roads nearby", theme.BLUE, 1.3)
+FIND = MarkerStyle("At the end of a find's period", "triangle", theme.ORANGE)
+PERIOD = LineStyle("Period of a find", theme.PALE, 6)
+GUIDE = LineStyle("Guide", "#bbbbbb", 0.4)
 
 
 def _places(
@@ -68,7 +51,7 @@ def _places(
     finds = result.evidence[result.evidence["probability"].notna()]
     if finds.empty:
         raise lacking("No evidence could be scored.", "See the column 'reason' of the evidence.")
-    spot = _spots(result, finds)
+    spot = find_spots(result)[result.evidence["probability"].notna()]
     counts = np.bincount(spot)
     if ids is None:
         chosen = np.argsort(-counts, kind="stable")[:most]
@@ -111,7 +94,7 @@ def evidence_curves(
     starts = np.insert(years[:-1], 0, years[0] - (years[1] - years[0] if len(years) > 1 else 1))
     left, right = starts[0], years[-1] + 0.04 * (years[-1] - starts[0])
     ticks = spread(len(years), 3 if np.ptp(np.diff(years, prepend=starts[0])) == 0 else 2)
-    edge = "white" if len(years) <= 25 else style.PALE  # or it would hide a narrow band
+    edge = "white" if len(years) <= 25 else theme.PALE  # or it would hide a narrow band
     guides = np.array([[(left, y), (right, y), (np.nan, np.nan)] for y in (0, 0.5, 1)])
     marks = np.array([[(years[t], 0), (years[t], -0.06), (np.nan, np.nan)] for t in ticks])
     for panel, (axes, finds) in enumerate(zip(page.axes, groups, strict=True)):
@@ -123,12 +106,12 @@ def evidence_curves(
         periods = np.unique(period_of(finds))
         for start, end in zip(starts[periods], years[periods], strict=True):
             band = Rectangle(
-                (start, 0), end - start, 1, fc=style.PALE, ec=edge, lw=0.4, label=PERIOD.label
+                (start, 0), end - start, 1, fc=theme.PALE, ec=edge, lw=0.4, label=PERIOD.label
             )
             axes.add_artist(band)
-        axes.add_artist(GUIDE.artist(np.vstack([guides, marks]).reshape(-1, 2), 1))
-        axes.add_artist(CURVE.artist(curve, 1))
-        axes.add_artist(FIND.artist(curve[periods], 5)).set_clip_on(False)
+        axes.add_artist(line_artist(GUIDE, np.vstack([guides, marks]).reshape(-1, 2), 1))
+        axes.add_artist(line_artist(CURVE, curve, 1))
+        axes.add_artist(marker_artist(FIND, curve[periods], 5)).set_clip_on(False)
         if panel % page.columns == 0:
             place = shifted(axes, -3, 0, axes.transData)
             for y in (0, 0.5, 1):
@@ -141,9 +124,9 @@ def evidence_curves(
                     axes, {"left": -6, "center": 0, "right": 5}[side], -2, axes.transData
                 )
                 write(axes, years[tick], -0.07, year, SMALL, transform=place, ha=side, va="top")
-    swatch: Line2D = PERIOD.artist(NOWHERE, 1)
+    swatch: Line2D = line_artist(PERIOD, NOWHERE, 1)
     swatch.set_solid_capstyle("butt")
-    page.key([CURVE.artist(NOWHERE, 1), swatch, FIND.artist(NOWHERE, 5)])
+    page.key([line_artist(CURVE, NOWHERE, 1), swatch, marker_artist(FIND, NOWHERE, 5)])
     radius = (
         f"Nearby is within {result.study.evidence.radius_km:g} km." if result.study.evidence else ""
     )

@@ -1,39 +1,39 @@
 """Projected lines, with no more detail than a printed map can show."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
+from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.outputs.thinning import merge_lines
 
-MOST_VERTICES = 300_000
-"""Past this, lines that run through the same cells of the map are drawn as one."""
-BATCH = 50_000
+MOST_LINES = 150_000
+"""Past this, lines that join the same two small cells of the map are drawn as one."""
+KM_PER_DEGREE = 111.0
 SEAM_KM = 17_000.0
 """A longer step leaves a map of the world on one side and returns on the other."""
 
 
 @dataclass(frozen=True)
 class Lines:
-    """Strokes that stand for lines. A stroke may stand for many lines, and a line have many.
+    """The lines of a map. A line may stand for many shapes.
 
     Attributes
     ----------
-    xy, stroke
-        The vertices of all the strokes, each closed by a row of NaN, and the stroke of each row.
-    member_line, member_stroke
-        Which line each stroke stands for, as pairs.
+    xy, line
+        The vertices of all the lines, with a row of NaN at each break, and the line of each row.
+    of_shape
+        The line that stands for each shape, or -1.
     """
 
     xy: Floats
-    stroke: Ints
-    member_line: Ints
-    member_stroke: Ints
-    is_merged: bool = False
+    line: Ints
+    of_shape: Ints
+    is_merged: bool
 
     @cached_property
     def length(self) -> float:
@@ -42,31 +42,28 @@ class Lines:
 
     def by_class(self, classes: Ints) -> Iterator[tuple[int, Floats]]:
         """Yield the vertices of each class from 0 up. A stroke has its lines' highest class."""
-        highest = np.full(self.stroke.max(initial=-1) + 1, -1)
-        np.maximum.at(highest, self.member_stroke, classes[self.member_line].astype(highest.dtype))
-        of_vertex = highest[self.stroke]
+        highest = np.full(self.of_shape.max(initial=-1) + 2, -1)
+        np.maximum.at(highest, self.of_shape, classes.astype(highest.dtype))
+        of_vertex = highest[self.line]
         for index in np.unique(highest[highest >= 0]).tolist():
             yield index, self.xy[of_vertex == index]
 
 
 def simplify(shapes: Shapes, project: Callable[[Floats], Floats], cell: float) -> Lines:
     """Project lines, and leave out detail that is finer than ``cell``."""
-    points, owners, parts = [np.empty((0, 2))], [np.empty(0, np.intp)], [np.empty(0, np.bool_)]
-    for start in range(0, len(shapes), BATCH):
-        batch, owner = shapes[start : start + BATCH], None
-        if (shapely.get_type_id(batch) > shapely.GeometryType.POLYGON).any():
-            batch, owner = shapely.get_parts(batch, return_index=True)
-        lonlat, part = shapely.get_coordinates(batch, return_index=True)
-        xy, first = project(lonlat), np.diff(part, prepend=-1) > 0
-        first[1:] |= np.abs(np.diff(xy[:, 0])) > SEAM_KM
-        keep = _thin(xy, first, cell)
-        points.append(xy[keep])
-        owners.append(start + (part if owner is None else owner[part])[keep])
-        parts.append(first[keep])
-    xy, line, first = np.concatenate(points), np.concatenate(owners), np.concatenate(parts)
-    if len(xy) <= MOST_VERTICES:
-        return _strokes(xy, first, line[first], np.arange(first.sum()))
-    return _merge(xy, first, line, cell)
+    present = np.flatnonzero(shapely.get_num_coordinates(shapes))
+    merged = merge_lines(shapes[present], shapely.length(shapes[present]), MOST_LINES)
+    of_shape = np.full(len(shapes), -1)
+    of_shape[present] = merged.of_segment
+    parts = shapely.simplify(merged.shapes, cell / 2 / KM_PER_DEGREE, preserve_topology=False)
+    parts, owner = shapely.get_parts(parts, return_index=True)
+    lonlat, part = shapely.get_coordinates(parts, return_index=True)
+    xy, line = project(lonlat), owner[part]
+    is_last = np.diff(part, append=-1) != 0
+    is_last[:-1] |= np.abs(np.diff(xy[:, 0])) > SEAM_KM
+    ends = np.flatnonzero(is_last) + 1
+    xy, line = np.insert(xy, ends, np.nan, axis=0), np.insert(line, ends, line[ends - 1])
+    return Lines(xy, line, of_shape, is_merged=len(present) > MOST_LINES)
 
 
 def dots(xy: Floats, low: Floats, high: Floats, spacing: float) -> Floats:
@@ -87,41 +84,3 @@ def dots(xy: Floats, low: Floats, high: Floats, spacing: float) -> Floats:
     points = points[order[nearest]]
     crowded = KDTree(points).query_pairs(0.65 * spacing, output_type="ndarray")[:, 1]
     return np.asarray(np.delete(points, crowded, axis=0))
-
-
-def _thin(xy: Floats, first: Bools, cell: float) -> Bools:
-    """Keep each line's ends, and the vertex at which it enters a cell."""
-    cells = np.floor(xy / cell)
-    keep: Bools = first | np.roll(first, -1) | (cells != np.roll(cells, 1, axis=0)).any(axis=1)
-    return keep
-
-
-def _strokes(xy: Floats, first: Bools, member_line: Ints, member_stroke: Ints) -> Lines:
-    stroke = np.cumsum(first) - 1
-    ends = np.flatnonzero(np.roll(first, -1)) + 1
-    xy, stroke = np.insert(xy, ends, np.nan, axis=0), np.insert(stroke, ends, stroke[ends - 1])
-    return Lines(xy, stroke, member_line, member_stroke)
-
-
-def _merge(xy: Floats, first: Bools, line: Ints, cell: float) -> Lines:
-    """Draw each step between two cells once, in the finest grid that leaves few enough."""
-    origin = xy.min(axis=0)
-    cell = max(cell, float(np.ptp(xy, axis=0).max()) / 30_000)  # so that a step fits 64 bits
-    while True:
-        cell *= 2
-        keep = _thin(xy - origin, first, cell)
-        xy, first, line = xy[keep], first[keep], line[keep]
-        grid = np.floor((xy - origin) / cell).astype(np.int64)
-        code, joined = grid[:, 0] << 15 | grid[:, 1], ~first[1:]
-        start, end = code[:-1][joined], code[1:][joined]
-        steps, stroke = np.unique(
-            np.minimum(start, end) << 30 | np.maximum(start, end), return_inverse=True
-        )
-        if 2 * len(steps) <= MOST_VERTICES:
-            break
-    ends = (steps[:, None] >> np.array([45, 30, 15, 0]) & 0x7FFF) + 0.5
-    # A line that stays within one cell keeps a short dash, or its value would vanish.
-    ends[(ends[:, :2] == ends[:, 2:]).all(axis=1)] += [-0.2, 0, 0.2, 0]
-    firsts = np.tile([True, False], len(steps))
-    merged = _strokes(ends.reshape(-1, 2) * cell + origin, firsts, line[1:][joined], stroke)
-    return replace(merged, is_merged=True)

@@ -8,11 +8,10 @@ import shapely
 from matplotlib.axes import Axes
 
 from chronovia.basics.arrays import Bools, Floats
-from chronovia.outputs.figures import style
+from chronovia.outputs import theme
 from chronovia.outputs.figures.ground import Ground
 from chronovia.outputs.figures.page import Target, set_title
 from chronovia.outputs.figures.sheet import Sheet
-from chronovia.outputs.figures.style import Mark, Pen, Scale
 from chronovia.outputs.figures.subject import (
     all_sites,
     ensemble_of,
@@ -23,21 +22,13 @@ from chronovia.outputs.figures.subject import (
     whole_ground,
 )
 from chronovia.outputs.figures.text import TITLE, label
+from chronovia.outputs.theme import MarkerStyle
 from chronovia.results.describe import counted
 from chronovia.results.result import Result
 
 LEVELS = (10, 50, 90)
-EVIDENCE = Mark("Evidence", "^", style.ORANGE, 1.2)
-TOWN = Mark("Site", "o", style.BLUE, edge="white")
-JOIN = Mark("Gap closed", "P", style.ORANGE, 1.2)
-UNLIKELY = Pen("Stays lower", "#c9c2b2", 0.7)
-ROLES = {
-    "unattached": Mark("Too far from a road", "X", "#d62728", 1.3, "white"),
-    "undated": Mark("Undated", "D", style.PALE, 0.8),
-    "never": Mark("Never reached", "o", "white"),
-    "child": Mark("Child", "o", style.TEAL),
-    "root": style.ROOT,
-}
+TOWN = MarkerStyle("Site", "circle", theme.BLUE, edge="white")
+JOIN = MarkerStyle("Gap closed", "plus", theme.ORANGE, 1.2)
 
 
 def _outside(ground: Ground, **tables: Floats) -> str:
@@ -53,10 +44,10 @@ def input_map(result: Result, *, ax: Target = None) -> Axes:
     sheet = Sheet(ground, [""], ax, sites=len(sites) + len(finds), locator=True)
     title = label(result.study.title or "The study's inputs", sheet.page.size[0], TITLE)
     set_title(sheet.axes[0], title)
-    sheet.lines(0, style.WATERWAY, shapes(result.waterways))
-    sheet.lines(0, style.ROAD)
+    sheet.lines(0, theme.WATERWAY, shapes(result.waterways))
+    sheet.lines(0, theme.ROAD)
     sheet.points(0, TOWN, sites)
-    sheet.points(0, EVIDENCE, finds)
+    sheet.points(0, theme.EVIDENCE, finds)
     return sheet.finish(None, _outside(ground, site=sites, find=finds))[0]
 
 
@@ -65,11 +56,11 @@ def network(result: Result, *, ax: Target = None) -> Axes:
     ground, sites = whole_ground(result), all_sites(result)
     title = f"{counted(len(result.segments), 'segment')} and {counted(len(sites), 'site')}"
     sheet = Sheet(ground, [title], ax, sites=len(sites))
-    sheet.lines(0, style.WATERWAY, shapes(result.waterways))
-    sheet.lines(0, style.ROAD)
+    sheet.lines(0, theme.WATERWAY, shapes(result.waterways))
+    sheet.lines(0, theme.ROAD)
     joins = shapes(result.repairs[result.repairs["kind"] == "join"])
     sheet.points(0, JOIN, shapely.get_coordinates(shapely.centroid(joins)))
-    for role, mark in ROLES.items():
+    for role, mark in theme.ROLES.items():
         sheet.points(0, mark, places(sites[sites["role"] == role]))
     return sheet.finish(None, _outside(ground, site=places(sites)))[0]
 
@@ -83,17 +74,15 @@ def _dates(
     *notes: str,
 ) -> list[Axes]:
     """Map each column of years, in which a missing one means never."""
-    sites, dated = modelled_sites(result), years.notna().to_numpy().T
-    periods = np.searchsorted(result.boundaries, years.to_numpy(np.int64, na_value=0).T[dated])
-    pens, rank = style.period_pens(result.boundaries, periods)
-    classes = np.tile(is_informed.astype(np.int64), (len(titles), 1))
-    classes[dated] = len(pens) + 1 - rank  # the earliest on top
+    sites, values = modelled_sites(result), years.to_numpy(float, na_value=np.nan).T
+    scale = theme.period_scale("Reached by", values)
+    classes = np.where(np.isnan(values), is_informed, scale.classify(values) + 2)
     sheet = Sheet(whole_ground(result), titles, ax, sites=len(sites))
-    sheet.list_in_key(UNLIKELY, style.NOT_INFORMED)
+    sheet.list_in_key(theme.UNDER_HALF, theme.NOT_INFORMED)
     for panel, row in enumerate(classes):
-        sheet.classed(panel, row, (style.NOT_INFORMED, UNLIKELY, *pens[::-1]))
-        sheet.sites(panel, style.SITE, places(sites), 0.75)
-    return sheet.finish(Scale("Reached by", pens) if pens else None, *notes)
+        sheet.classed(panel, row, (theme.NOT_INFORMED, theme.UNDER_HALF, *scale.styles))
+        sheet.sites(panel, theme.SITE, places(sites), 0.75)
+    return sheet.finish(scale, *notes)
 
 
 def active_by(result: Result, *, ax: Target = None) -> Axes:

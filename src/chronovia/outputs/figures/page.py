@@ -12,8 +12,8 @@ from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import NDArray
 
 from chronovia.basics.errors import InputError, Problem, refusal
-from chronovia.outputs.figures.style import GREY
 from chronovia.outputs.figures.text import BODY, SMALL, TITLE, lettering, printable, width_of, wrap
+from chronovia.outputs.theme import GREY
 
 Target = Axes | Sequence[Axes] | NDArray[Any] | Figure | None
 """Where to draw: on axes, on an empty figure that is then laid out, or on a new pyplot figure."""

@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 
 from chronovia.basics.arrays import Bools, Floats
 from chronovia.basics.errors import refusal
-from chronovia.outputs.figures import style
+from chronovia.outputs import theme
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import Target, lacking
 from chronovia.outputs.figures.sheet import Sheet
-from chronovia.outputs.figures.style import Mark, Scale
 from chronovia.outputs.figures.subject import (
     Years,
     choose_periods,
@@ -29,11 +28,14 @@ from chronovia.outputs.figures.subject import (
     whole_ground,
     without_step,
 )
+from chronovia.outputs.theme import MarkerStyle, Scale
 from chronovia.results.result import Result
 
-ACTIVE = style.probability_scale("Probability that the road is active")
-NEW_EVIDENCE = Mark("Evidence of this period", "^", style.TEAL, 1.6)
-EARLIER_EVIDENCE = Mark("Evidence of an earlier period", "^", "white", 1.1)
+ACTIVE = theme.probability_scale("Probability that the road is active")
+NEW_SITE = MarkerStyle("Site of this period", "circle", theme.TEAL, 1.15)
+EARLIER_SITE = MarkerStyle("Site of an earlier period", "circle", theme.WHITE, 0.8)
+NEW_EVIDENCE = MarkerStyle("Evidence of this period", "triangle", theme.TEAL, 1.6)
+EARLIER_EVIDENCE = MarkerStyle("Evidence of an earlier period", "triangle", "white", 1.1)
 
 
 def _maps(
@@ -45,12 +47,12 @@ def _maps(
     *notes: str,
     is_informed: Bools | None = None,
     points: gpd.GeoDataFrame | None = None,
-    marks: tuple[Mark, Mark] = (style.EARLIER_SITE, style.NEW_SITE),
+    marks: tuple[MarkerStyle, MarkerStyle] = (EARLIER_SITE, NEW_SITE),
 ) -> list[Axes]:
     """Draw a row of values in each panel, with the sites or other points dated by then."""
     if is_informed is not None:
         values = np.where(is_informed | (values >= scale.breaks[0]), values, -1.0)
-        scale = style.with_not_informed(scale)
+        scale = Scale(scale.title, (theme.NOT_INFORMED, *scale.styles), (-0.5, *scale.breaks))
     sites = modelled_sites(result)
     points = sites if points is None else points
     titles = period_titles(result.boundaries, periods)
@@ -104,7 +106,7 @@ def rank_shift(result: Result, years: Years = None, *, ax: Target = None) -> lis
     periods, note = periods_of(result, years, ax)
     values = per_period(shift, "p", result, periods)
     title = "Probability with ranks (Model 2), against that without (Model 1)"
-    return _maps(result, periods, values, style.signed_scale(title, values), ax, note)
+    return _maps(result, periods, values, theme.signed_scale(title, values), ax, note)
 
 
 def sensitivity(result: Result, years: Years = None, *, ax: Target = None) -> list[Axes]:
@@ -113,7 +115,7 @@ def sensitivity(result: Result, years: Years = None, *, ax: Target = None) -> li
         raise without_step(result, "sensitivity")
     periods, note = periods_of(result, years, ax)
     values = per_period(result.sensitivity, "mse", result, periods)
-    scale = style.size_scale("Mean squared change in probability when dates shift", values)
+    scale = theme.size_scale("Mean squared change in probability when dates shift", values)
     return _maps(result, periods, values, scale, ax, note, is_informed=informed(result))
 
 
@@ -122,7 +124,7 @@ def ensemble_mean(result: Result, years: Years = None, *, ax: Target = None) -> 
     table, is_informed, draws = ensemble_of(result)
     periods, note = periods_of(result, years, ax)
     values = per_period(table, "mean", result, periods)
-    scale = style.probability_scale("Mean probability that the road is active")
+    scale = theme.probability_scale("Mean probability that the road is active")
     return _maps(result, periods, values, scale, ax, draws, note, is_informed=is_informed)
 
 
@@ -131,7 +133,7 @@ def ensemble_deviation(result: Result, years: Years = None, *, ax: Target = None
     table, is_informed, draws = ensemble_of(result)
     periods, note = periods_of(result, years, ax)
     values = per_period(table, "sd", result, periods)
-    scale = style.size_scale("Standard deviation of the probability", values)
+    scale = theme.size_scale("Standard deviation of the probability", values)
     return _maps(result, periods, values, scale, ax, draws, note, is_informed=is_informed)
 
 
@@ -172,7 +174,7 @@ def difference_map(
         titles = period_titles(boundaries, periods)
     lines = shapes(roads.to_crs(4326) if roads.crs else roads)
     sheet = Sheet(Ground(lines, corners(lines)), titles, ax)
-    scale = style.signed_scale(label, table[periods])
+    scale = theme.signed_scale(label, table[periods])
     for panel, period in enumerate(periods):
         sheet.values(panel, table[period], scale)
     return sheet.finish(scale, note)

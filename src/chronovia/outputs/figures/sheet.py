@@ -12,12 +12,14 @@ from matplotlib.patches import PathPatch, Polygon, Rectangle
 from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.basics.errors import refusal
 from chronovia.outputs.coast import CREDIT
+from chronovia.outputs.figures.artists import line_artist, marker_artist
 from chronovia.outputs.figures.ground import Ground
 from chronovia.outputs.figures.lines import Lines, dots
 from chronovia.outputs.figures.page import NOWHERE, Page, Target, set_title, shifted, write
-from chronovia.outputs.figures.style import BACKING, COAST, GREY, INK, LAND, SEA, Mark, Pen, Scale
 from chronovia.outputs.figures.text import BODY, SMALL
+from chronovia.outputs.theme import COAST, GREY, INK, LAND, SEA, LineStyle, MarkerStyle, Scale
 
+BACKING = {"fc": LAND, "ec": "none", "alpha": 0.85, "pad": 1}
 STROKE = 20_000
 """The most vertices in one artist, which bounds the renderer's memory."""
 DOT_SPACING = 1.7
@@ -111,8 +113,8 @@ class Sheet:
         room = np.sqrt(area / max(sites, 1))
         self.diameter = float(np.clip(0.2 * room, min(max(across / 210, 1.5), 0.45 * room), 5))
         self._has_room = area >= SITE_ROOM * sites
-        self._unmarked: set[Mark] = set()
-        self._listed: dict[Pen | Mark, None] = {}
+        self._unmarked: set[MarkerStyle] = set()
+        self._listed: dict[LineStyle | MarkerStyle, None] = {}
         for panel, (ground, title) in enumerate(zip(self.grounds, titles, strict=True)):
             _paint(self.axes[panel], ground)
             set_title(self.axes[panel], title, *([BODY] if across < 200 else []))
@@ -120,30 +122,34 @@ class Sheet:
                 taken = _locator(self.axes[panel], ground) if locator else None
                 _scale_bar(self.axes[panel], ground, across, taken)
 
-    def list_in_key(self, *styles: Pen | Mark) -> None:
+    def list_in_key(self, *styles: LineStyle | MarkerStyle) -> None:
         """Give styles a place in the key, whether or not they come to be used."""
         self._listed |= dict.fromkeys(styles)
 
     def classed(
-        self, panel: int, classes: Ints, pens: Sequence[Pen], lines: Lines | None = None
+        self, panel: int, classes: Ints, pens: Sequence[LineStyle], lines: Lines | None = None
     ) -> None:
         """Draw each road, or each of ``lines``, with the pen of its class. Class -1 is left out."""
-        for index, xy in (lines or self.grounds[panel].roads).by_class(classes):
-            self._stroke(panel, xy, pens[index])
+        order = np.argsort([pen.width for pen in pens], kind="stable")
+        ranks = np.append(np.argsort(order), -1)[classes]
+        for rank, xy in (lines or self.grounds[panel].roads).by_class(ranks):
+            self._stroke(panel, xy, pens[order[rank]])
 
-    def _stroke(self, panel: int, xy: Floats, pen: Pen) -> None:
-        if pen.dotted:
+    def _stroke(self, panel: int, xy: Floats, pen: LineStyle) -> None:
+        if pen.pattern == "dot":
             ground = self.grounds[panel]
             spacing = DOT_SPACING * max(self.weight, 0.8) * ground.width / self.page.size[0]
             xy = dots(xy, ground.low, ground.high, spacing)
         for start in range(0, len(xy), STROKE):
-            self.axes[panel].add_artist(pen.artist(xy[start : start + STROKE + 1], self.weight))
+            self.axes[panel].add_artist(
+                line_artist(pen, xy[start : start + STROKE + 1], self.weight)
+            )
 
     def values(self, panel: int, values: Floats, scale: Scale) -> None:
         """Draw each road by its value."""
-        self.classed(panel, scale.classify(values), scale.pens)
+        self.classed(panel, scale.classify(values), scale.styles)
 
-    def lines(self, panel: int, pen: Pen, shapes: Shapes | None = None) -> None:
+    def lines(self, panel: int, pen: LineStyle, shapes: Shapes | None = None) -> None:
         """Draw all the roads, or other shapes, with one pen."""
         ground = self.grounds[panel]
         xy = (ground.roads if shapes is None else ground.lines(shapes)).xy
@@ -151,15 +157,15 @@ class Sheet:
             self.list_in_key(pen)
             self._stroke(panel, xy, pen)
 
-    def points(self, panel: int, mark: Mark, lonlat: Floats, diameter: float = 0) -> None:
+    def points(self, panel: int, mark: MarkerStyle, lonlat: Floats, diameter: float = 0) -> None:
         """Mark the places that are in the frame."""
         xy = self.grounds[panel].project(lonlat)
         xy = xy[self.grounds[panel].holds(xy)]
         if len(xy):
             self.list_in_key(mark)
-            self.axes[panel].add_artist(mark.artist(xy, diameter or self.diameter))
+            self.axes[panel].add_artist(marker_artist(mark, xy, diameter or self.diameter))
 
-    def sites(self, panel: int, mark: Mark, lonlat: Floats, size: float = 1) -> None:
+    def sites(self, panel: int, mark: MarkerStyle, lonlat: Floats, size: float = 1) -> None:
         """Mark places that are not the map's subject, unless they are so many as to hide it."""
         if self._has_room:
             self.points(panel, mark, lonlat, size * self.diameter)
@@ -170,9 +176,16 @@ class Sheet:
         """Add the keys and the small print."""
         weight = max(self.weight, 1.2)
         if scale:
-            self.page.key([pen.artist(NOWHERE, weight) for pen in scale.key], scale.title)
+            self.page.key([line_artist(pen, NOWHERE, weight) for pen in scale.styles], scale.title)
         listed = [each for each in self._listed if each not in self._unmarked]
-        self.page.key([s.artist(NOWHERE, weight if isinstance(s, Pen) else 4.5) for s in listed])
+        self.page.key(
+            [
+                line_artist(s, NOWHERE, weight)
+                if isinstance(s, LineStyle)
+                else marker_artist(s, NOWHERE, 4.5)
+                for s in listed
+            ]
+        )
         if scale and any(ground.roads.is_merged for ground in self.grounds):
             notes = (*notes, "Lines too close to tell apart are drawn as one, in their top class.")
         if self._unmarked:

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from chronovia.basics.arrays import Bools, Floats, Shapes
-from chronovia.outputs.figures import style
+from chronovia.basics.years import year_label
+from chronovia.outputs import theme
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.lines import dots
 from chronovia.outputs.figures.page import Target, lacking, set_title, shifted, write
-from chronovia.outputs.figures.sheet import Sheet
-from chronovia.outputs.figures.style import Mark, Pen, Scale, year_name
+from chronovia.outputs.figures.sheet import BACKING, Sheet
 from chronovia.outputs.figures.subject import (
     Years,
     choose_periods,
@@ -30,17 +30,18 @@ from chronovia.outputs.figures.subject import (
     without_step,
 )
 from chronovia.outputs.figures.text import BODY, TITLE, label, width_of
+from chronovia.outputs.theme import LineStyle, MarkerStyle, Scale
 from chronovia.results.result import Result
 
 FAINT = 0.01
 """Routes and parents that are less likely than this are not shown."""
 NAMED_PARENTS = 8
 NAME_ROOM = 130.0
-CHILD = Mark("The site", "*", style.TEAL, 2.8)
-PARENT = Mark("Possible parent, with its probability", "o", style.TEAL, 1.3)
-OTHER = Mark("Other site of an earlier period", "o", "white", 0.8)
-LEFT_OUT = Mark("The site that is left out", "*", style.TEAL, 2.0)
-DATED = Mark("Site dated by then", "o", "white", 0.8)
+CHILD = MarkerStyle("The site", "star", theme.TEAL, 2.8)
+PARENT = MarkerStyle("Possible parent, with its probability", "circle", theme.TEAL, 1.3)
+OTHER = MarkerStyle("Other site of an earlier period", "circle", "white", 0.8)
+LEFT_OUT = MarkerStyle("The site that is left out", "star", theme.TEAL, 2.0)
+DATED = MarkerStyle("Site dated by then", "circle", "white", 0.8)
 
 
 def _close_up(result: Result, roads: Bools, lonlat: Floats, aspect: float) -> Ground:
@@ -76,7 +77,7 @@ def _name_places(sheet: Sheet, lonlat: Floats, texts: Sequence[str], routes: Sha
         lows, highs = np.vstack([lows, low[best]]), np.vstack([highs, high[best]])
         place = shifted(ax, gaps[best, 0], shifts[best, 1], ax.transData)
         look = {"ha": ("center", "left", "right")[sides[best, 0]], "va": "center"}
-        write(ax, point[0], point[1], text, BODY, transform=place, bbox=style.BACKING, **look)
+        write(ax, point[0], point[1], text, BODY, transform=place, bbox=BACKING, **look)
     return len(lows) - first_name
 
 
@@ -113,15 +114,15 @@ def site_routes(result: Result, site: str | int | None = None, *, ax: Target = N
     lonlat, phi = places(sites.loc[ids]), result.site_routes(site).to_numpy(dtype=float)
     shown = 1 + max(int((options["probability"] >= FAINT).sum()), 1)
     sheet = Sheet(_close_up(result, phi >= FAINT, lonlat[:shown], 0.75), [""], ax)
-    reached = f", reached by {year_name(result.boundaries[child.period])}"
+    reached = f", reached by {year_label(result.boundaries[child.period])}"
     _title(sheet.axes[0], sheet.page.size[0], TITLE, "Routes to ", name_of(child), reached)
-    whole = style.probability_scale("Probability that the site was reached along the road")
-    faint = replace(style.BACKDROP, label=f"Under {FAINT}", width=0.35)
-    pens = faint, Pen(f"{FAINT}–0.1", "#e8b93e", 0.8), *whole.pens[1:]
+    whole = theme.probability_scale("Probability that the site was reached along the road")
+    faint = replace(theme.BACKDROP, label=f"Under {FAINT}", width=0.35)
+    pens = faint, LineStyle(f"{FAINT}–0.1", "#e8b93e", 0.8), *whole.styles[1:]
     scale = Scale(whole.title, pens, (FAINT, *whole.breaks))
     sheet.weight, sheet.diameter = 1.5, 5
     sheet.list_in_key(CHILD, PARENT)
-    sheet.lines(0, style.WATERWAY, shapes(result.waterways))
+    sheet.lines(0, theme.WATERWAY, shapes(result.waterways))
     sheet.values(0, phi, scale)
     sheet.points(0, OTHER, places(sites[period_of(sites) < child.period].drop(ids[1:shown])))
     sheet.points(0, PARENT, lonlat[1:shown])
@@ -162,16 +163,16 @@ def least_stable(
     else:
         periods, _ = choose_periods(result.boundaries, years, None)
     values = np.concatenate([change[periods] for change in changes])
-    scale = style.size_scale("Squared change in probability without the site", values)
+    scale = theme.size_scale("Squared change in probability without the site", values)
     grounds = []
     for site, change in zip(ids, changes, strict=True):
         most = change[periods].max(axis=0)
-        changed = most >= max(min(most.max() / 2, scale.breaks[0]), style.NOISE)
+        changed = most >= max(min(most.max() / 2, scale.breaks[0]), theme.NO_CHANGE)
         grounds += [_close_up(result, changed, places(table.loc[[site]]), 1.0)] * len(periods)
     near = grounds[0].holds(grounds[0].project(places(table))).sum()
     sheet = Sheet(grounds, [""] * len(grounds), ax, sites=int(near), columns=len(periods))
     for panel, (site, period) in enumerate(product(ids, periods)):
-        year = f", {year_name(result.boundaries[period])}"
+        year = f", {year_label(result.boundaries[period])}"
         name = name_of(table.loc[site])
         _title(sheet.axes[panel], sheet.page.size[0], BODY, "Without ", name, year)
         sheet.values(panel, values[panel], scale)

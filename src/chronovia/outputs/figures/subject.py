@@ -10,11 +10,10 @@ import shapely
 
 from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 from chronovia.basics.errors import refusal
-from chronovia.basics.years import period_columns
+from chronovia.basics.years import period_columns, year_label
 from chronovia.engine import INFORMED
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import NothingToDrawError, Target, given_axes, lacking
-from chronovia.outputs.figures.style import year_name
 from chronovia.results.describe import counted
 from chronovia.results.result import Result
 
@@ -129,7 +128,7 @@ def periods_of(result: Result, years: Years, ax: Target) -> tuple[list[int], str
 
 def period_titles(boundaries: Sequence[int], periods: Sequence[int]) -> list[str]:
     """Name panels after the ends of their periods."""
-    return [f"By {year_name(boundaries[period])}" for period in periods]
+    return [f"By {year_label(boundaries[period])}" for period in periods]
 
 
 def per_period(table: pd.DataFrame, prefix: str, result: Result, periods: Sequence[int]) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.textpath import text_to_path
 
-from chronovia.outputs.figures.style import INK
+from chronovia.outputs.theme import INK
 
 FONT = "DejaVu Sans"
 TITLE, BODY, SMALL = 9.0, 8.0, 6.5
