@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from chronovia.inputs.cells import CellError
 from chronovia.inputs.dates import parse_date
-from chronovia.inputs.sites import default_boundaries
+from chronovia.inputs.periods import default_boundaries
 
 SPELLINGS = {
     (-146, -146): [-146, -146.0, "−146", "146 BC", "146BC", "146 B.C.", "146 bce", "BC 146"],

@@ -1,6 +1,6 @@
 """What the readers hand on: clean tables and geometry in longitude and latitude on WGS84."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import geopandas as gpd
 import pandas as pd
@@ -62,6 +62,12 @@ class Inputs:
         The year before which there was no road, or polygons, each with its ``year`` (Int64).
     latest
         The year by which every road had opened, if the study gives it.
+    has_default_periods
+        Whether the periods are only a first guess from all the sites, which the network settles.
+    held_ranks
+        Each ``rank`` that a ``site`` held, and the ``year`` from which it did.
+    notes
+        Sentences that the user must not miss, since they change what the results mean.
     """
 
     study: Study
@@ -77,3 +83,6 @@ class Inputs:
     road_facts: pd.DataFrame | None = None
     earliest: int | gpd.GeoDataFrame | None = None
     latest: int | None = None
+    has_default_periods: bool = False
+    held_ranks: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: tuple[str, ...] = ()

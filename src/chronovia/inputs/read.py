@@ -205,6 +205,8 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
         boundaries=boundaries,
         understood=tuple(findings.understood),
         road_facts=facts,
+        has_default_periods=not (study.time.boundaries or places.source.status),
+        held_ranks=sites.held_ranks,
         earliest=earliest,
         latest=cast(int | None, time.latest),
     )

@@ -14,6 +14,12 @@ from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
 from chronovia.inputs.crs import LONLAT
 from chronovia.inputs.dates import Span
+from chronovia.inputs.periods import (
+    default_boundaries,
+    describe_periods,
+    periods_of,
+    ranks_by_period,
+)
 from chronovia.inputs.places import PlaceRows
 from chronovia.inputs.ranks import NO_RANK, Vocabulary, status_periods
 from chronovia.inputs.table import Table, listing
@@ -21,7 +27,6 @@ from chronovia.study.settings import Study
 from chronovia.study.sources import Evidence, Sites
 
 _YEARS = ["year_from", "year_to", "year"]
-_MOST_DEFAULT_PERIODS = 12
 
 
 @dataclass(frozen=True)
@@ -31,18 +36,8 @@ class SiteTables:
     sites: gpd.GeoDataFrame
     site_rows: pd.DataFrame
     ranks: Ints
+    held_ranks: pd.DataFrame
     boundaries: tuple[int, ...]
-
-
-def default_boundaries(earliest: int, latest: int) -> tuple[int, ...]:
-    """Cover the years with the smallest step of 1, 2 or 5 x 10^k that gives at most 12 periods."""
-    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
-    spans = (range(-(-earliest // step) * step, latest + step, step) for step in steps)
-    return tuple(next(span for span in spans if len(span) <= _MOST_DEFAULT_PERIODS))
-
-
-def _periods(years: pd.Series, boundaries: Sequence[int]) -> Floats:
-    return np.where(years.isna(), np.nan, np.searchsorted(boundaries, years))
 
 
 def _labels(table: Table, rows: pd.DataFrame) -> pd.Series:
@@ -108,14 +103,14 @@ def _boundaries(
     table: Table, study: Study, status: dict[str, Span], years: pd.Series
 ) -> tuple[int, ...]:
     if boundaries := study.time.boundaries:
-        source = "as the study states"
+        table.findings.understood.append(describe_periods(boundaries, "as the study states"))
     elif status:
-        boundaries, source = tuple(end for _, end in status.values()), "from the headers"
+        boundaries = tuple(end for _, end in status.values())
+        table.findings.understood.append(describe_periods(boundaries, "from the headers"))
     elif years.notna().any():
         boundaries = default_boundaries(int(years.min()), int(years.max()))
-        source = "by default"
     else:
-        boundaries, source = (0,), "for want of dates"
+        boundaries = (0,)
     if len(boundaries) > limits.PERIODS:
         cause = f"There are {len(boundaries):,} periods, and the limit is {limits.PERIODS:,}."
         raise refusal(cause, "Give fewer boundaries in [time].", table.file)
@@ -123,27 +118,11 @@ def _boundaries(
         if cutting := [year for year in boundaries if start < year < end]:
             cause = f"The boundary {cutting[0]} falls within the period of the column '{header}'."
             table.findings.add(cause, "Remove it, or leave [time] to the headers.", table.file)
-    ends = ", ".join(map(year_label, boundaries))
-    table.findings.understood.append(f"{len(boundaries)} periods, {source}, end in {ends}.")
     return boundaries
 
 
-def _history(held: pd.DataFrame, sites: int, periods: int) -> Ints:
-    """Turn ranks held from a ``year`` into ranks per period, each kept until the next."""
-    ranks = np.full((sites, periods + 1), NO_RANK, dtype=np.int16)
-    held = held.sort_values(["year", "rank"], ascending=[True, False])
-    first = held.drop_duplicates("site")
-    ranks[first["site"], 0] = first["rank"]
-    dated = held.dropna().drop_duplicates(["site", "year"])
-    last = dated.drop_duplicates(["site", "period"], keep="last")
-    ranks[last["site"], last["period"].astype(int)] = last["rank"]
-    for period in range(1, periods):
-        np.copyto(ranks[:, period], ranks[:, period - 1], where=ranks[:, period] == NO_RANK)
-    return ranks[:, :periods].astype(np.int32)
-
-
 def _check_weights(
-    places: PlaceRows[Sites], weights: dict[str, float], ranks: Ints, positions: Ints
+    places: PlaceRows[Sites], weights: dict[str, float], ranks: Ints, unranked: Ints
 ) -> None:
     """Refuse what Model 2 cannot weigh among the sites that are reached."""
     table, source = places.table, places.source
@@ -151,9 +130,7 @@ def _check_weights(
         fix = 'Name the column of ranks in [sites], such as rank = "status".'
         raise refusal("rank_weights is set, but no column gives ranks.", fix, table.file)
     fix = "Give it one of the ranks, or remove rank_weights."
-    table.refuse(
-        positions[ranks[:, 0] == NO_RANK], "This site has no rank.", fix, source.rank or ""
-    )
+    table.refuse(unranked, "This site has no rank.", fix, source.rank or "")
     used = [source.ranks[rank] for rank in np.unique(ranks) if rank != NO_RANK]
     weighted = {word.casefold() for word in weights}
     if unweighted := [rank for rank in used if rank.casefold() not in weighted]:
@@ -180,23 +157,23 @@ def build_sites(places: PlaceRows[Sites], study: Study) -> SiteTables:
         pd.DataFrame({"site": site, "rank": rank, "year": year}).loc[rank != NO_RANK]
         for rank, year in columns or [(np.full(len(site), NO_RANK), np.nan)]
     )
-    held["period"] = _periods(held["year"], boundaries)
     if study.model.rank_weights:
         idle = held["year"].isna() & held["site"].isin(held.dropna()["site"])
         cause = "This rank has no date, and the site has another that does."
         table.refuse(held.index[idle].to_numpy(), cause, "Date it, or remove the row.")
-    ranks = _history(held, len(first), len(boundaries))
+    ranks = ranks_by_period(held, len(first), boundaries)
     if status and not source.date:
-        earliest = held.groupby("site")["period"].min()
-        period = earliest.reindex(range(len(first)), fill_value=len(boundaries)).to_numpy()
+        earliest = held.groupby("site")["year"].min()
+        period = periods_of(earliest.reindex(range(len(first)), fill_value=np.inf), boundaries)
     else:
-        period = _periods(first["year"], boundaries)
+        period = periods_of(first["year"], boundaries)
 
     reached = period < len(boundaries)
     if study.model.rank_weights and len(table.findings.found) == known:
-        _check_weights(
-            places, study.model.rank_weights, ranks[reached], first.index[reached].to_numpy()
-        )
+        # Default periods may yet grow, and take in any later rank.
+        in_use = ranks[reached] if study.time.boundaries or status else held["rank"].to_numpy()
+        unranked = first.index[reached & (ranks[:, 0] == NO_RANK)].to_numpy()
+        _check_weights(places, study.model.rank_weights, in_use, unranked)
     if not reached.any() and not table.findings.found:
         last = "" if np.isnan(period).all() else f" to {year_label(boundaries[-1])} or earlier"
         cause = f"No site is dated{last}."
@@ -204,13 +181,13 @@ def build_sites(places: PlaceRows[Sites], study: Study) -> SiteTables:
     site_rows = pd.DataFrame({"row": table.cells.index, "site": site})
     sites = _points(first, period)
     sites.insert(5, "ended", rows["ended"].groupby(site).max().astype("Int64"))
-    return SiteTables(sites, site_rows, ranks, boundaries)
+    return SiteTables(sites, site_rows, ranks, held, boundaries)
 
 
 def build_evidence(places: PlaceRows[Evidence], boundaries: Sequence[int]) -> gpd.GeoDataFrame:
     """Give one point for each row of evidence."""
     rows = places.rows.assign(id=_labels(places.table, places.rows))
-    evidence = _points(rows, _periods(rows["year"], boundaries))
+    evidence = _points(rows, periods_of(rows["year"], boundaries))
     evidence.insert(0, "row", places.table.cells.index)
     evidence.insert(3, "kind", rows["kind"])
     return evidence

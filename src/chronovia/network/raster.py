@@ -24,7 +24,7 @@ def trace(image: RoadImage, settings: Roads, measure: Measure) -> tuple[Floats, 
         cause = f"The image has {count:,} road pixels, and the limit is {limits.ROAD_PIXELS:,}."
         raise refusal(cause, _COARSEN, settings.path)
     row, column = np.nonzero(image.mask)
-    centres = _place(image, column.astype(float) + 0.5, row.astype(float) + 0.5)
+    centres = place(image, column.astype(float) + 0.5, row.astype(float) + 0.5)
     if not np.isfinite(centres).all():
         cause = f"Some road pixels lie outside the range of the CRS {image.crs:.60}."
         raise refusal(cause, "Check [roads] crs and the image's georeference.", settings.path)
@@ -39,7 +39,7 @@ def coarsen(image: RoadImage, cell_km: float, measure: Measure) -> RoadImage:
     A cell is road if any of its pixels is, so pixels that touched end up in cells that touch.
     """
     height, width = image.mask.shape
-    around = _place(image, width / 2 + np.array([0, 0, 1]), height / 2 + np.array([0, 1, 0]))
+    around = place(image, width / 2 + np.array([0, 0, 1]), height / 2 + np.array([0, 1, 0]))
     mask, scale = image.mask, []
     for axis, pixel_km in enumerate(measure.between(around[[0, 0]], around[1:])):
         pixels = mask.shape[axis]
@@ -51,7 +51,8 @@ def coarsen(image: RoadImage, cell_km: float, measure: Measure) -> RoadImage:
     return RoadImage(mask, (a * across, b * down, c, d * across, e * down, f), image.crs)
 
 
-def _place(image: RoadImage, column: Floats, row: Floats) -> Floats:
+def place(image: RoadImage, column: Floats, row: Floats) -> Floats:
+    """Give the longitude and latitude of positions that are counted in pixels."""
     a, b, c, d, e, f = image.transform
     to_degrees = pyproj.Transformer.from_crs(image.crs, 4326, always_xy=True)
     return np.column_stack(to_degrees.transform(a * column + b * row + c, d * column + e * row + f))

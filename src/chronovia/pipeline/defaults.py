@@ -1,0 +1,92 @@
+"""The defaults that depend on the map: its lengths, and the periods."""
+
+from dataclasses import replace
+
+import geopandas as gpd
+import numpy as np
+import pandas as pd
+import shapely
+
+from chronovia.basics.arrays import Bools
+from chronovia.inputs.data import Inputs
+from chronovia.inputs.periods import default_boundaries, with_periods
+from chronovia.network.data import Network
+from chronovia.network.measure import Measure
+from chronovia.network.mesh import mesh_km
+from chronovia.network.paths import Paths
+
+TOWN_MESH_KM = 2
+"""A map whose roads run closer together than this is a town plan."""
+REGION_MESH_KM = 10
+"""The mesh for which the default lengths stand as they are."""
+_FACTORS = np.outer([1e-3, 1e-2, 1e-1], [1, 2, 5]).ravel()
+_LENGTHS = {"roads": "gap_km", "sites": "reach_km", "evidence": "radius_km", "model": "rho"}
+
+
+def scale_lengths(inputs: Inputs) -> Inputs:
+    """On a town plan, shrink the lengths that the study does not give, all by one factor.
+
+    The factor is the mesh over 10 km, rounded to 1, 2 or 5 x 10^k.
+    """
+    tables = {name: getattr(inputs.study, name) for name in _LENGTHS}
+    unset = [
+        name
+        for name, table in tables.items()
+        if table and _LENGTHS[name] not in table.model_fields_set
+    ]
+    mesh = mesh_km(inputs.roads) if unset else np.inf
+    if mesh >= TOWN_MESH_KM:
+        return inputs
+    factor = _FACTORS[np.abs(np.log(_FACTORS * REGION_MESH_KM / mesh)).argmin()]
+    scaled, said = {}, []
+    for name in unset:
+        key, table = _LENGTHS[name], tables[name]
+        value = round(float(getattr(table, key) * (1 / factor if key == "rho" else factor)), 9)
+        scaled[name] = table.model_copy(update={key: value})
+        said.append(f"{key} = {value:g}")
+    note = (
+        f"The roads run about {float(f'{mesh * 1000:.2g}'):,g} m apart, as in a town, "
+        f"so the default lengths are scaled to the map: {', '.join(said)}."
+    )
+    study = inputs.study.model_copy(update=scaled)
+    return replace(inputs, study=study, notes=(*inputs.notes, note))
+
+
+def choose_periods(inputs: Inputs, network: Network) -> Inputs:
+    """Where the study leaves the periods open, take them from the dates that take part.
+
+    They start at the earliest attached site. They run on to the last of those sites, of the
+    evidence beside a road, of the known building years and of ``latest``.
+    """
+    if not inputs.has_default_periods:
+        return inputs
+    attached = inputs.sites["year"].iloc[np.unique(network.link_site)].dropna()
+    if attached.empty:
+        return with_periods(inputs, inputs.boundaries)
+    years = [attached, network.segments["built"]]
+    # Unless it is given, the last boundary is the year by which every road had opened, and the
+    # closing of a road says nothing of that.
+    if inputs.latest is not None:
+        closed = (network.facts["closed_from"] + network.facts["closed_to"]) // 2
+        years += [pd.Series([inputs.latest], dtype="Int64"), closed]
+    if inputs.evidence is not None:
+        items = inputs.evidence.assign(
+            year=inputs.evidence["year"] + (inputs.evidence["kind"] == "not yet")
+        )
+        counts = (items["kind"] != "closed") | (inputs.latest is not None)
+        later = items[counts & (items["year"] > pd.concat(years).max()).fillna(False)]
+        years.append(later["year"][is_beside_a_road(later, inputs, network)])
+    last = pd.concat(years).max()
+    return with_periods(inputs, default_boundaries(int(attached.min()), int(last)))
+
+
+def is_beside_a_road(items: gpd.GeoDataFrame, inputs: Inputs, network: Network) -> Bools:
+    """Mark the items of evidence that have a segment within ``radius_km``."""
+    assert inputs.study.evidence is not None
+    near, _ = Measure(inputs.study.roads.measure_crs).feet(
+        shapely.get_coordinates(items.geometry.to_numpy()),
+        Paths.of(network.segments.geometry.to_numpy()),
+        inputs.study.evidence.radius_km,
+        nearest_by=0,
+    )
+    return np.isin(np.arange(len(items)), near.point)
