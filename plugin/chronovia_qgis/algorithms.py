@@ -104,19 +104,29 @@ class _Command(_Algorithm):
     ) -> tuple[list[str], dict[str, str]]:
         """Copy the layers into a folder. Give the arguments, and the name of each copy's layer."""
         feedback.setProgressText("Copying the layers")
-        names, given = {}, set()
+        names, given, sheets = {}, set(), []
         for entry in form.LAYERS:
             source = self.parameterAsSource(values, entry.name, context)
-            if source is None and (entry.required or values.get(entry.name)):
-                raise QgsProcessingException(self.invalidSourceError(values, entry.name))
-            if source is not None:
-                file = folder / f"{entry.name.lower()}.gpkg"
-                layers.export(source, file, context, feedback)
-                names[str(file)] = source.sourceName()
-                given.add(entry.name)
+            if source is None:
+                if entry.required or values.get(entry.name):
+                    raise QgsProcessingException(self.invalidSourceError(values, entry.name))
+                continue
+            table, layer = (
+                entry.name.lower(),
+                self.parameterAsVectorLayer(values, entry.name, context),
+            )
+            if saved := layers.spreadsheet(layer, source):
+                file, sheet = saved
+                copy = shutil.copyfile(file, folder / f"{table}{file.suffix}")
+                sheets += [form.setting(f"{table}.sheet", sheet)] if sheet else []
+            else:
+                copy = folder / f"{table}.gpkg"
+                layers.export(source, copy, context, feedback)
+            names[str(copy)] = source.sourceName()
+            given.add(entry.name)
         typed = (entry.name for entry in form.ENTRIES if entry not in form.LAYERS)
         texts = {x: self.parameterAsString(values, x, context) for x in (*typed, "SETTINGS")}
-        return [*names, *form.options(texts, given)], names
+        return [*names, *sheets, *form.options(texts, given)], names
 
 
 class Check(_Command):

@@ -52,8 +52,10 @@ def follow(command: Sequence[str | Path], feedback: Any, hear: Callable[[str], N
     lines: queue.Queue[str | None] = queue.Queue()
 
     def listen() -> None:
-        for line in process.stdout or ():
-            lines.put(line.rstrip())
+        assert process.stdout
+        with process.stdout as stream:
+            for line in stream:
+                lines.put(line.rstrip())
         lines.put(None)
 
     process = _start(command)

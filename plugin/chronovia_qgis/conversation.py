@@ -41,6 +41,7 @@ def converse(command: list[str], names: dict[str, str], feedback: Any) -> dict[s
             feedback.pushWarning(text)
         elif event["event"] == "done":
             done.update(event)
+            feedback.pushInfo(text)
         else:
             feedback.pushInfo(text)
 

@@ -100,13 +100,18 @@ def help_text() -> str:
     )
 
 
+def setting(key: str, text: str) -> str:
+    """Give the option that sets a key to text, which stays text even if it looks like a number."""
+    return f"--set={key}={json.dumps(text, ensure_ascii=False)}"
+
+
 def options(texts: dict[str, str], layers: set[str]) -> list[str]:
     """Turn what was typed and picked into the command's options."""
     found = []
     for entry in ENTRIES:
         if text := texts.get(entry.name, ""):
             if entry.of in layers:
-                found.append(f"--set={entry.key}={json.dumps(text, ensure_ascii=False)}")
+                found.append(setting(entry.key, text))
             elif not entry.of and text.strip():
                 found.append(f"--{entry.name.lower()}={text}")
     return found + [f"--set={line}" for line in texts["SETTINGS"].splitlines() if line.strip()]

@@ -8,8 +8,6 @@ from typing import Any
 from qgis.core import (
     QgsFeature,
     QgsFeatureRequest,
-    QgsField,
-    QgsFields,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSource,
@@ -19,7 +17,7 @@ from qgis.core import (
     QgsVectorFileWriter,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QUrl, QVariant
+from qgis.PyQt.QtCore import QUrl
 
 # From the top of the Layers panel down: the name in results.gpkg, its title, and whether it shows.
 _RESULTS = (
@@ -34,13 +32,31 @@ _RESULTS = (
 )
 
 
+def spreadsheet(layer: Any, source: Any) -> tuple[Path, str | None] | None:
+    """Give the file and sheet of a spreadsheet that is used whole and as it was saved.
+
+    chronovia should read that itself. QGIS would take a cell that Excel shows as 300 BC for 300.
+    """
+    if layer is None or layer.providerType() != "ogr" or layer.isSpatial():
+        return None
+    parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+    file = Path(parts["path"])
+    whole = source.featureCount() == layer.featureCount() and not layer.subsetString()
+    as_saved = not layer.isModified() and len(layer.fields()) == len(layer.dataProvider().fields())
+    if not (whole and as_saved):
+        return None
+    if file.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
+        return file, parts.get("layerName") or None
+    return (file, None) if file.suffix.lower() == ".csv" else None
+
+
 def export(source: Any, file: Path, context: Any, feedback: Any) -> None:
     """Write features as QGIS shows them, under the ids that QGIS knows them by."""
     key = "qgis_feature"
     while source.fields().lookupField(key) >= 0:
         key += "_"
-    fields = QgsFields(source.fields())
-    fields.append(QgsField(key, QVariant.LongLong))
+    fields = QgsVectorLayer(f"None?field={key}:long", "", "memory").fields()  # a key must be first
+    fields.extend(source.fields())
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName, options.layerOptions = "GPKG", [f"FID={key}", "SPATIAL_INDEX=NO"]
     shape, crs = source.wkbType(), source.sourceCrs()
@@ -55,7 +71,7 @@ def export(source: Any, file: Path, context: Any, feedback: Any) -> None:
                 raise QgsProcessingException("Cancelled.")
             copy = QgsFeature(fields)
             copy.setGeometry(feature.geometry())
-            copy.setAttributes([*feature.attributes(), feature.id()])
+            copy.setAttributes([feature.id(), *feature.attributes()])
             if writer.hasError() or not writer.addFeature(copy):
                 raise QgsProcessingException(
                     f"{source.sourceName()}, feature {feature.id()}: This could not be copied to "

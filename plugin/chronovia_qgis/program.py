@@ -86,8 +86,8 @@ def _pythons() -> Iterator[str]:
     """Give QGIS's own Python first. On Windows and macOS, ``sys.executable`` is QGIS itself."""
     prefix, beside = Path(sys.base_exec_prefix), Path(sys.executable).parent
     # A program that is started from the macOS Dock has neither of the last two on its path.
-    folders = prefix, prefix / "bin", beside, beside / "bin", *os.get_exec_path()
-    for folder in (*folders, "/usr/local/bin", "/opt/homebrew/bin"):
+    folders = prefix, prefix / "bin", beside, beside / "bin", *map(Path, os.get_exec_path())
+    for folder in (*folders, Path("/usr/local/bin"), Path("/opt/homebrew/bin")):
         for name in ("python3", "python", "py"):
             if found := shutil.which(str(Path(folder, f"{name}.exe" if os.name == "nt" else name))):
                 yield found
