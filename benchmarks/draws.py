@@ -9,23 +9,27 @@ import numba
 import numpy as np
 from harness import DATA, header, row, side_by_side
 from scipy.sparse import block_diag, csr_array
+from synthetic import fresh
 
 import chronovia
 from chronovia.analysis.ensemble import Uncertainty, ensemble
 from chronovia.analysis.sensitivity import Shifts, one_earlier, sensitivity
-from chronovia.analysis.stability import stability
+from chronovia.engine.cascades import route_shares
 from chronovia.engine.routes import distances
-from chronovia.models.cascade import route_shares
 
 
 def stored_paths(model):
     """List per child its possible parents, their influence, and the segments of their paths."""
-    km, paths = distances(model, np.arange(len(model.period))), []
-    for child in model.children:
-        parents = np.flatnonzero((one_earlier(model) < model.period[child]) & (km[child] < np.inf))
-        shares = route_shares(model, parents, np.full_like(parents, child)).toarray()[:, model.unit]
+    km, paths = distances(model.routing, np.arange(len(model.routing.period))), []
+    for child in model.routing.children:
+        parents = np.flatnonzero(
+            (one_earlier(model.routing) < model.routing.period[child]) & (km[child] < np.inf)
+        )
+        shares = route_shares(model.routing, parents, np.full_like(parents, child)).toarray()[
+            :, model.routing.stretch_of
+        ]
         used = np.flatnonzero(shares.any(axis=0))
-        influence = np.exp(-model.rho * km[child, parents])
+        influence = np.exp(-model.routing.rho * km[child, parents])
         paths.append((child, parents, influence, used, shares[:, used].T.copy()))
     return paths
 
@@ -71,7 +75,7 @@ def tunisia():
     by_draw, in_batches = side_by_side(*rivals)
     time.sleep(1)  # the threads of NumPy's matrix products go on spinning for a while
     ours, all_sites = side_by_side(
-        lambda: sensitivity(replace(model)), lambda: stability(replace(model), length_km)
+        lambda: sensitivity(fresh(model)), lambda: fresh(model).leave_out(length_km, np.inf, None)
     )
     header("Tunisia", "ms", "Times ours")
     for name, seconds in {
@@ -99,7 +103,7 @@ def empire():
         ("Dates and route noise", replace(dates, route_noise=0.1), 160),
     ]:
         runs = (partial(on_threads, count, job, draws) for count in (2, 1))
-        activation, two, one = side_by_side(lambda: replace(model).alpha(), *runs, rounds=8)
+        activation, two, one = side_by_side(lambda: fresh(model).alpha(), *runs, rounds=8)
         row(name, 1000 * two / draws, two / draws / activation, one / two)
 
 

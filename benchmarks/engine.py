@@ -7,16 +7,14 @@ processes and throw their distances away. Those that cannot stop early are timed
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 from harness import DATA, header, row, side_by_side
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
-from synthetic import lattice_model
+from synthetic import fresh, lattice_model
 
 import chronovia
-from chronovia.analysis.stability import stability
 from chronovia.engine.routes import each_routes
 
 SAMPLE = 40
@@ -59,9 +57,9 @@ def with_networkit(sources, _):
 
 def searches(model):
     """Give each child's first junction and how far our search goes, nearest first."""
-    reached = each_routes(model, lambda r: (r.children, r.trees.radius[r.children]))
+    reached = each_routes(model.routing, lambda r: (r.children, r.trees.radius[r.children]))
     children, radius = map(np.concatenate, zip(*reached, strict=True))
-    parts, order = model.graph.parts(), np.argsort(radius)
+    parts, order = model.routing.graph.parts(), np.argsort(radius)
     return parts["link_junction"][np.searchsorted(parts["link_site"], children[order])], radius[
         order
     ]
@@ -69,7 +67,7 @@ def searches(model):
 
 def compare(name, model):
     sources, own = searches(model)
-    spawn, parts = multiprocessing.get_context("spawn"), model.graph.parts()
+    spawn, parts = multiprocessing.get_context("spawn"), model.routing.graph.parts()
     with ProcessPoolExecutor(2, spawn, hold, (parts,)) as pool:
 
         def rival(work, limits, every=1):
@@ -80,14 +78,16 @@ def compare(name, model):
         one = np.full_like(own, own[np.isfinite(own)].max(initial=0))
         list(pool.map(time.sleep, [1, 1]))
         ours, *rivals = side_by_side(
-            lambda: replace(model).alpha(),
+            lambda: fresh(model).alpha(),
             rival(with_scipy, np.maximum(one, own)),
             rival(with_scipy, own),
             rival(with_igraph, own, every),
             rival(with_networkit, own, every),
         )
     rivals = np.multiply(rivals, [1, 1, every, every])
-    (all_sites,) = side_by_side(lambda: stability(replace(model), np.ones(len(model.unit))))
+    (all_sites,) = side_by_side(
+        lambda: fresh(model).leave_out(np.ones(len(model.routing.stretch_of)), np.inf, None)
+    )
     ratios = np.delete(rivals, 1).min() / ours, rivals.min() / ours
     row(name, *(1000 * np.array([ours, *rivals])), *ratios, all_sites / ours)
 

@@ -69,10 +69,10 @@ def shuffle_and_activation(result):
     background = Background.prepare(result.evidence, lines, Measure(), radius_km)
     test, activation = side_by_side(
         lambda: permutation_test(result.model, background, shuffles=SHUFFLES),
-        result.model.activate,
+        result.model.routing.activate,
         rounds=1,
     )
-    activation = min(activation, *side_by_side(result.model.activate, seconds=0.5))
+    activation = min(activation, *side_by_side(result.model.routing.activate, seconds=0.5))
     return 1000 * test / SHUFFLES, 1000 * activation, test / SHUFFLES / activation
 
 
@@ -81,7 +81,7 @@ def calibration_mb(result):
     if "calibration" not in result.summary:
         return ""
     tracemalloc.start()
-    calibrate(Spread.of(result.model, (result.sites["role"] == "never").to_numpy()))
+    calibrate(Spread.of(result.model.routing, (result.sites["role"] == "never").to_numpy()))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6

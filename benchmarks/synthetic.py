@@ -1,14 +1,17 @@
 """Synthetic road maps and sites of any size."""
 
+from dataclasses import replace
+
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
 from PIL import Image, ImageDraw
 
-from chronovia.engine import Model
+from chronovia.engine import Routing
 from chronovia.engine.graph import contract
 from chronovia.engine.influence import EXPONENTIAL, Law
+from chronovia.models.cascade import Cascade
 
 
 def lattice_ends(side):
@@ -20,7 +23,7 @@ def lattice_ends(side):
 def lattice_model(side, n_sites, spread=0.3):
     """Give a model of 20 km segments, give or take ``spread``, with sites in nine periods."""
     rng, ends = np.random.default_rng(0), lattice_ends(side)
-    graph, unit = contract(
+    graph, stretch_of = contract(
         n_nodes=side * side,
         ends=ends,
         length_km=20 * (1 + spread * rng.uniform(-1, 1, len(ends))),
@@ -31,7 +34,12 @@ def lattice_model(side, n_sites, spread=0.3):
         link_km=np.full(n_sites, 0.5),
     )
     law = Law.of(EXPONENTIAL, np.ones((n_sites, 9)))
-    return Model(graph, unit, rng.integers(9, size=n_sites), law, 0.08)
+    return Cascade(Routing(graph, stretch_of, rng.integers(9, size=n_sites), law, 0.08))
+
+
+def fresh(model):
+    """Copy a model without what it has cached."""
+    return model.with_routing(replace(model.routing))
 
 
 def write_lattice(folder, side, n_sites, degrees=0.18, vertices=2):

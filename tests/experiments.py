@@ -24,9 +24,9 @@ def calibrations(rho, *, keep_never=True, count=300):
     found = []
     for _, rng, province in runs(count, side=20, n_sites=200):
         model = province.spread_dates(rng, rho).model
-        never = model.period == PERIODS
-        estimate = calibrate(Spread.of(model, never & keep_never))[0]
-        found.append(estimate | {"never": never.mean()})
+        never = model.routing.period == PERIODS
+        estimate = calibrate(Spread.of(model.routing, never & keep_never))[0]
+        found.append(dict(estimate) | {"never": never.mean()})
     found = pd.DataFrame(found)
     return found.assign(held=(found["low"] <= rho) & (rho <= found["high"]))
 
@@ -56,7 +56,8 @@ def fits(arrange, count=400):
         model, background = province.model, province.background(evidence)
         blocks = Blocks.around(background.items.points, seed)
         auc = blocks.mean(background.percentiles(model.alpha())).named("auc")
-        found.append(auc | permutation_test(model, background, shuffles=99, seed=seed)[0])
+        p_value, _ = permutation_test(model, background, shuffles=99, seed=seed)
+        found.append(auc | {"p_value": p_value})
     return pd.DataFrame(found)
 
 

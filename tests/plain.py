@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chronovia.engine import Model
+from chronovia.engine import Routing
 from chronovia.engine.graph import contract
 from chronovia.engine.influence import EXPONENTIAL, POWER, Law
-from chronovia.models.extended import extend
+from chronovia.models.cascade import Cascade
+from chronovia.models.extended import Extended, Nearness
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class World:
 
     def model(self, keep_dead_ends=False):
         site, node, km = map(np.array, zip(*self.links, strict=True))
-        graph, unit = contract(
+        graph, stretch_of = contract(
             n_nodes=self.n_nodes,
             ends=self.ends,
             length_km=self.km,
@@ -39,7 +40,7 @@ class World:
             keep_dead_ends=keep_dead_ends,
         )
         law = Law.of(POWER if self.power else EXPONENTIAL, self.weight)
-        return Model(graph, unit, self.period, law, float(self.rho))
+        return Cascade(Routing(graph, stretch_of, self.period, law, float(self.rho)))
 
     def places(self):
         """Take sites with the same links to be on one spot."""
@@ -49,7 +50,8 @@ class World:
 
     def extended(self):
         parameters = {"route_weight": 0.6, "trunk": 0.4, "local": 0.3, "first_weight": 0.7}
-        return extend(self.model(keep_dead_ends=True), self.places(), **parameters)
+        routing = self.model(keep_dead_ends=True).routing
+        return Extended(routing, Nearness.measure(routing, self.places(), **parameters))
 
     def paths(self, a, b):
         """List every shortest path between two sites by trying all that do not cross themselves."""

@@ -11,8 +11,8 @@ from plain import grid_world
 
 from chronovia.analysis.fit import Background
 from chronovia.analysis.validation import validate
+from chronovia.engine.cascades import choose_parents, sample_routes
 from chronovia.engine.routes import distances
-from chronovia.models.cascade import choose_parents, sample_routes
 from chronovia.network.measure import Measure
 
 MEASURE = Measure()
@@ -53,7 +53,7 @@ class Province:
 
     def spread_dates(self, rng, rho, share=0.2):
         """Date the sites by the process that calibration assumes, reaching a share each period."""
-        km = distances(self.model, np.arange(len(self.sites)))
+        km = distances(self.model.routing, np.arange(len(self.sites)))
         period = np.full(len(km), PERIODS)
         period[rng.choice(len(km), len(km) // 20, replace=False)] = 0
         for now in range(1, PERIODS):
@@ -77,11 +77,13 @@ class Province:
 
     def cascade_evidence(self, rng, count=40):
         """Put finds on the roads of one sampled cascade, dated to when each was first used."""
-        model, first_used = self.model, np.full(self.model.n_units, PERIODS)
-        parent, child, *_ = choose_parents(model, rng)
-        for site, route in zip(child, sample_routes(model, parent, child, rng), strict=True):
-            np.minimum.at(first_used, route, model.period[site])
-        period = first_used[model.unit]
+        model, first_used = self.model, np.full(self.model.routing.n_stretches, PERIODS)
+        parent, child, *_ = choose_parents(model.routing, rng)
+        for site, route in zip(
+            child, sample_routes(model.routing, parent, child, rng), strict=True
+        ):
+            np.minimum.at(first_used, route, model.routing.period[site])
+        period = first_used[model.routing.stretch_of]
         segments = rng.choice(np.flatnonzero(period < PERIODS), count)
         return evidence_at(self.on_roads(rng, segments), period[segments])
 

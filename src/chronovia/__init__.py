@@ -9,19 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from chronovia.basics.errors import InputError
+    from chronovia.basics.progress import Progress
     from chronovia.datasets.demo import write_demo
+    from chronovia.folder.loading import load
+    from chronovia.folder.saving import save
     from chronovia.outputs import figures
-    from chronovia.outputs.folder import load, save
     from chronovia.pipeline.comparison import Comparison, compare
-    from chronovia.pipeline.run import check, run
+    from chronovia.pipeline.run import build_network, check, run
     from chronovia.results.result import Result
     from chronovia.study.settings import Study, read_study
 
 __all__ = [
     "Comparison",
     "InputError",
+    "Progress",
     "Result",
     "Study",
+    "build_network",
     "check",
     "compare",
     "figures",
@@ -36,14 +40,16 @@ __all__ = [
 _HOMES = {
     "Comparison": "pipeline.comparison",
     "InputError": "basics.errors",
+    "Progress": "basics.progress",
     "Result": "results.result",
     "Study": "study.settings",
+    "build_network": "pipeline.run",
     "check": "pipeline.run",
     "compare": "pipeline.comparison",
-    "load": "outputs.folder",
+    "load": "folder.loading",
     "read_study": "study.settings",
     "run": "pipeline.run",
-    "save": "outputs.folder",
+    "save": "folder.saving",
     "write_demo": "datasets.demo",
 }
 

@@ -57,11 +57,11 @@ def test_the_estimate_is_the_peak_and_the_interval_ends_1_92_below_it(seed):
     case = random_case(seed)
     found, profile = calibrate(spread_of(*case), 0.08)
     peak = minimize_scalar(lambda rho: -plain(*case, rho), bounds=(0, 0.2), options={"xatol": 1e-7})
-    assert found["rho"] == pytest.approx(peak.x, rel=2e-3)
+    assert found.rho == pytest.approx(peak.x, rel=2e-3)
     for end in ("low", "high"):
-        assert plain(*case, found[end]) == pytest.approx(-peak.fun - 1.9207, abs=2e-3)
+        assert plain(*case, getattr(found, end)) == pytest.approx(-peak.fun - 1.9207, abs=2e-3)
     at = profile.set_index("rho")["log_likelihood"]
-    assert at.idxmax() == found["rho"]
+    assert at.idxmax() == found.rho
     assert at[[0, 0.08]].tolist() == pytest.approx([plain(*case, 0), plain(*case, 0.08)], abs=0.01)
 
 
@@ -69,7 +69,7 @@ def test_the_estimate_is_the_peak_and_the_interval_ends_1_92_below_it(seed):
 def test_the_estimate_does_not_depend_on_the_unit_of_distance(scale):
     km, period, weight = random_case(0)
     usual, scaled = (calibrate(spread_of(km * by, period, weight))[0] for by in (1, scale))
-    assert scaled["rho"] * scale == pytest.approx(usual["rho"])
+    assert scaled.rho * scale == pytest.approx(usual.rho)
 
 
 def test_influence_too_faint_for_a_float_still_counts():
@@ -79,13 +79,13 @@ def test_influence_too_faint_for_a_float_still_counts():
 
 def test_without_never_reached_sites_the_estimate_is_probably_too_low():
     km, period, weight = random_case(0)
-    assert not calibrate(spread_of(km, period, weight))[0]["probably_too_low"]
-    assert calibrate(spread_of(km, period.clip(0, 4), weight))[0]["probably_too_low"]
+    assert not calibrate(spread_of(km, period, weight))[0].probably_too_low
+    assert calibrate(spread_of(km, period.clip(0, 4), weight))[0].probably_too_low
 
 
 def test_dates_that_run_against_nearness_give_0():
     found, _ = calibrate(on_a_line([0, 10, 20, 30, 40], [0, 3, 2, 1, 1]))
-    assert found["rho"] == found["low"] == 0 < found["high"]
+    assert found.rho == found.low == 0 < found.high
 
 
 @pytest.mark.parametrize(
@@ -100,4 +100,4 @@ def test_dates_that_run_against_nearness_give_0():
 def test_dates_that_cannot_give_rho_give_a_reason_and_no_number(period, why):
     found, profile = calibrate(on_a_line([0, 10, 20, 30], period))
     assert (list(found), profile) == (["reason"], None)
-    assert why in found["reason"]
+    assert why in found.reason

@@ -7,7 +7,7 @@ from simulation import MEASURE, evidence_at
 
 from chronovia.analysis import fit
 from chronovia.analysis.blocks import Blocks
-from chronovia.analysis.fit import Background, Items, summarise_fit
+from chronovia.analysis.fit import Background, Items
 
 
 def scored(points, period):
@@ -82,7 +82,7 @@ def test_a_block_is_at_most_200_km_wide():
 @pytest.mark.parametrize("points", [lattice(2), np.ones((9, 2))])
 def test_too_few_blocks_give_no_interval(points):
     items = Items.of(scored(points, range(1, len(points) + 1)))
-    summary = summarise_fit(items, np.full(len(items), 0.7), np.full(len(items), 0.6))
+    summary = summarise(items, np.full(len(items), 0.7), np.full(len(items), 0.6))
     assert set(summary) == {"auc", "baseline_auc", "difference", "blocks", "items"}
 
 
@@ -95,7 +95,7 @@ def test_an_interval_is_as_wide_as_the_blocks_make_it_however_many_items_they_ho
 def test_a_difference_is_paired():
     items = Items.of(scored(lattice(10), [1] * 100))
     values = np.random.default_rng(0).random(100)
-    summary = summarise_fit(items, values, values - 0.01)
+    summary = summarise(items, values, values - 0.01)
     assert (summary["items"], summary["auc"]) == (100, pytest.approx(values.mean()))
     assert summary["auc_high"] - summary["auc_low"] > 0.05
     assert [summary["difference_low"], summary["difference_high"]] == pytest.approx([0.01, 0.01])
@@ -109,3 +109,8 @@ def test_away_from_sites_evidence_that_is_spread_evenly_scores_as_chance():
     away = background.away_from(sites, 11.132)
     assert away.items.of_row.tolist() == [-1] * 10 + list(range(40))
     assert away.baseline(sites, period).mean() == pytest.approx(0.5, abs=1e-3)
+
+
+def summarise(items, percentiles, baseline):
+    background = Background(items, items.points, None, None)
+    return background.summarise(percentiles, baseline).model_dump(exclude_defaults=True)

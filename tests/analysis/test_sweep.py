@@ -17,7 +17,7 @@ def test_maps_are_compared_by_length_after_period_0():
 def test_each_row_describes_a_fresh_model_with_that_rho():
     world = grid_world(8, 20)
     model = world.model()
-    table = sweep(model, rhos_around(0.08, model), world.km, np.mean).set_index("rho")
+    table = sweep(model, rhos_around(0.08, model.routing), world.km, np.mean).set_index("rho")
     assert table.loc[0.08, ["correlation", "mean_change"]].tolist() == pytest.approx([1, 0])
     for rho in (0, 0.005, 0.64):
         alpha = world.but(rho=rho).model().alpha()
@@ -28,4 +28,10 @@ def test_each_row_describes_a_fresh_model_with_that_rho():
 
 def test_a_large_study_is_spared_the_searches_of_the_whole_network(monkeypatch):
     monkeypatch.setattr("chronovia.analysis.sweep.WIDE_SWEEP", 100)
-    assert rhos_around(0.08, grid_world(8, 20).model()).tolist() == [0.04, 0.08, 0.16, 0.32, 0.64]
+    assert rhos_around(0.08, grid_world(8, 20).model().routing).tolist() == [
+        0.04,
+        0.08,
+        0.16,
+        0.32,
+        0.64,
+    ]

@@ -35,11 +35,11 @@ def test_scores_are_by_length_on_the_dated_roads_in_the_periods_that_have_both_k
     for name, values in expected.items():
         assert tables["truth"][name].to_numpy() == pytest.approx(values, abs=1e-3)
     for name in ("auc", "baseline_auc", "brier", "share_brier"):
-        assert summary[name] == pytest.approx(np.mean(expected[name]), abs=1e-3)
+        assert getattr(summary, name) == pytest.approx(np.mean(expected[name]), abs=1e-3)
     assert tables["reliability"][["predicted", "observed"]].to_numpy() == pytest.approx(
         np.array([[0, 0], [0.5, 2 / 3], [0.75, 0], [1, 1]]), abs=1e-3
     )
-    assert "auc_low" not in summary
+    assert summary.auc_low is None
 
 
 @pytest.mark.parametrize("built", [[None] * 4, [1895] * 4, [1870, 1885, 1890, None], [1950] * 4])
@@ -51,7 +51,7 @@ def test_a_resample_is_the_auc_of_the_points_in_the_blocks_drawn():
     rng, lines = np.random.default_rng(0), Province.random(0).lines
     truth = prepare(lines, rng.integers(1880, 1910, len(lines)))
     scores = truth.scores(rng.integers(5, size=(len(lines), 4)) / 4)
-    estimate = truth.auc(scores)
+    estimate = truth.estimate(scores)
     assert estimate.value == pytest.approx(truth.by_period(scores).mean())
     for resample in range(3):
         times = truth.blocks.drawn[1 + resample, truth.blocks.block].astype(int)

@@ -3,7 +3,7 @@ import pytest
 import shapely
 from simulation import MEASURE, evidence_at
 
-from chronovia.analysis.validation import Nearby, validate
+from chronovia.analysis.validation import validate
 
 KM = 1 / 110.574  # in degrees north of the equator
 LINES = shapely.linestrings([[[0, 0], [1, 0]], [[0, 6 * KM], [1, 6 * KM]]])
@@ -35,7 +35,7 @@ def test_an_item_takes_the_best_segment_in_range_in_each_period():
     assert table["probability"].tolist() == [0.9, 0.2, 0.6, 0]
     assert table["site_km"].to_numpy() == pytest.approx([3, 1.9, 4.1, 3.99], abs=1e-3)
     assert table["reason"].isna().all()
-    assert summary == pytest.approx(
+    assert dict(summary) == pytest.approx(
         {"scored": 4, "above_0_8": 1, "mean_probability": 0.425, "near_site": 3}
     )
 
@@ -49,16 +49,11 @@ def test_items_that_cannot_be_scored_are_listed_with_the_reason():
     ]
     assert table["probability"].notna().tolist() == [False, False, False, True]
     assert table["p_50"].notna().tolist() == [False, True, True, True]
-    assert (summary["scored"], summary["near_site"]) == (1, 1)
+    assert (summary.scored, summary.near_site) == (1, 1)
 
 
 def test_with_nothing_scored_there_is_a_reason_and_no_number():
     _, summary = check([50, 60], [1, 1], sites=())
-    assert summary == {"reason": "No item of evidence can be scored (no road within 4 km: 2)."}
-
-
-def test_points_that_see_the_same_stretches_are_merged():
-    nearby = Nearby.from_pairs(np.array([2, 0, 0, 1, 3]), np.array([3, 2, 0, 1, 2]), 4)
-    merged, weight = nearby.through(np.array([5, 5, 7, 7])).merged()
-    seen = map(tuple, np.split(merged.rows, merged.first[1:-1]))
-    assert dict(zip(seen, weight, strict=True)) == {(5, 7): 1, (5,): 1, (7,): 2}
+    assert dict(summary) == {
+        "reason": "No item of evidence can be scored (no road within 4 km: 2)."
+    }

@@ -1,7 +1,9 @@
 import re
+from functools import partial
 
 import pytest
 
+from chronovia.analysis import records
 from chronovia.analysis.verdict import signed_interval, verdict
 
 FIT = {
@@ -19,8 +21,23 @@ FIT = {
 }
 
 
-def words(**summary):
-    return " ".join(verdict(summary))
+EVIDENCE = {key: FIT[key] for key in FIT if key not in ("p_value", "shuffles")}
+SCORES = {key: EVIDENCE[key] for key in EVIDENCE if key != "items"}
+RECORDS = {
+    "validation": partial(records.Validation, above_0_8=0, mean_probability=0.5),
+    "fit": records.Fit,
+    "truth": records.TruthScores,
+    "sweep": partial(records.Sweep, most_change=0.1),
+    "calibration": records.Calibration,
+}
+
+
+def words(rho=None, **steps):
+    found = {
+        step: (records.Unjudged if "reason" in figures else RECORDS[step])(**figures)
+        for step, figures in steps.items()
+    }
+    return " ".join(verdict(**found, rho=rho))
 
 
 @pytest.mark.parametrize(
@@ -46,7 +63,7 @@ def test_the_words_follow_the_figures(changes, said, unsaid, extra):
 
 
 def test_thin_evidence_gets_no_score():
-    thin = {key: value for key, value in FIT.items() if not key.endswith(("_low", "_high"))}
+    thin = {key: value for key, value in SCORES.items() if not key.endswith(("_low", "_high"))}
     text = words(truth=thin | {"blocks": 3, "brier": 0.3, "share_brier": 0.2})
     assert "too thin to tell" in text
     assert not re.search(r"\d\.\d|better|worse", text)
@@ -61,7 +78,7 @@ def test_a_step_that_cannot_judge_says_why_once_and_gives_no_number():
 
 @pytest.mark.parametrize(("near", "said"), [(18, True), (14, False)])
 def test_it_points_out_when_most_evidence_is_at_a_site(near, said):
-    away = FIT | {"items": 11, "auc": 0.66}
+    away = EVIDENCE | {"items": 11, "auc": 0.66}
     text = words(fit=FIT | {"away_from_sites": away}, validation={"scored": 28, "near_site": near})
     assert (f"{near} of 28" in text) is said
     assert ("0.66" in text) is said
@@ -69,7 +86,7 @@ def test_it_points_out_when_most_evidence_is_at_a_site(near, said):
 
 @pytest.mark.parametrize(("brier", "warned"), [(0.3, True), (0.1, False)])
 def test_a_poor_brier_score_is_a_warning(brier, warned):
-    text = words(truth=FIT | {"brier": brier, "share_brier": 0.2})
+    text = words(truth=SCORES | {"brier": brier, "share_brier": 0.2})
     assert "known building years" in text
     assert ("not as the chance" in text) is warned
 
@@ -81,7 +98,7 @@ def test_calibration(doubtful):
         if doubtful
         else {"rho": 0.05, "low": 0.02, "high": 0.1}
     )
-    text = words(calibration=found | {"probably_too_low": doubtful}, model={"rho": 0.08})
+    text = words(calibration=found | {"probably_too_low": doubtful}, rho=0.08)
     for phrase in ("not distinguishable from 0", "probably too low", "outside that interval"):
         assert (phrase in text) is doubtful
 
@@ -101,9 +118,3 @@ def test_it_says_whether_the_map_depends_on_rho(least, said):
     text = words(sweep={"least_correlation": least, "least_active_km": 9, "most_active_km": 1745})
     assert said in text
     assert "from 9 to 1,745 km" in text
-
-
-@pytest.mark.parametrize(("low", "is_said"), [(0.01, True), (0.0, False), (-0.05, False)])
-def test_the_extended_model_is_mentioned_only_when_clearly_better(low, is_said):
-    gain = {"auc": 0.8, "difference": 0.06, "difference_low": low, "difference_high": 0.1}
-    assert ('kind = "extended"' in words(fit=FIT | {"extended": gain})) == is_said

@@ -5,9 +5,9 @@ from plain import grid_world, random_world
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
-from chronovia.engine import Model
+from chronovia.engine.cascades import Parentage
 from chronovia.engine.routes import distances, nearest_other_km, store_routes
-from chronovia.models.cascade import Family
+from chronovia.models.extended import Extended
 
 
 @pytest.mark.parametrize("seed", range(300))
@@ -26,10 +26,10 @@ def test_distances_equal_the_plain_ones(seed):
     world = random_world(seed)
     sites = np.arange(len(world.period))
     plain = np.array([[world.paths(a, b)[0] if a != b else np.inf for b in sites] for a in sites])
-    assert_allclose(distances(world.model(), sites), plain, atol=1e-9)
+    assert_allclose(distances(world.model().routing, sites), plain, atol=1e-9)
     among = sites % 4 != 1
     nearest = plain[among][:, among].min(axis=1)
-    assert_allclose(nearest_other_km(world.model(), sites[among]), nearest, atol=1e-9)
+    assert_allclose(nearest_other_km(world.model().routing, sites[among]), nearest, atol=1e-9)
 
 
 def assert_stored_routes_equal_fresh_runs(world, rng, room=2**20):
@@ -40,14 +40,16 @@ def assert_stored_routes_equal_fresh_runs(world, rng, room=2**20):
     period[rng.random(period.shape) < np.linspace(0, 0.9, lanes)] = n_periods
     history = rng.integers(n_sites, size=period.shape)
     rho = world.rho * rng.choice([1, 1, 0.2, 3], lanes)
-    stored = store_routes(model, model.base, np.zeros(n_sites), np.full(n_sites, n_periods), room)
-    draws = model.draws(period, history, rho)
-    unused = np.array([each.copy() for each in model.survivals(draws, stored)])
+    stored = store_routes(
+        model.routing, model.routing.as_given, np.zeros(n_sites), np.full(n_sites, n_periods), room
+    )
+    draws = model.routing.draws(period, history, rho)
+    inactive = np.array([each.copy() for each in model.inactive_by_period(draws, stored)])
     for lane in range(lanes):
         fresh = world.but(
             period=period[:, lane], weight=world.weight[history[:, lane]], rho=rho[lane]
         )
-        assert_allclose(unused[:, :, lane], fresh.model().unused, atol=1e-7)
+        assert_allclose(inactive[:, :, lane], fresh.model().inactive, atol=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(100))
@@ -64,10 +66,10 @@ def test_stored_routes_that_fall_short_are_searched_again(room, jitter):
 
 def test_stopping_early_changes_nothing_that_matters():
     model = grid_world(40, 150).but(rho=0.2).model()
-    exhaustive = model.draws(model.period[:, None])
+    exhaustive = model.routing.draws(model.routing.period[:, None])
     exhaustive.possible[exhaustive.possible > 0] = 2**30
-    unused = np.array([each[:, 0].copy() for each in model.survivals(exhaustive)])
-    assert 0 < abs(unused - model.unused).max() < 1e-8
+    inactive = np.array([each[:, 0].copy() for each in model.inactive_by_period(exhaustive)])
+    assert 0 < abs(inactive - model.inactive).max() < 1e-8
 
 
 def test_path_counts_past_the_largest_float():
@@ -82,28 +84,30 @@ def test_path_counts_past_the_largest_float():
 
 def test_threads_do_not_change_the_result():
     model = grid_world(30, 200).model()
-    assert (model.activate(threads=1) == model.activate(threads=3)).all()
+    assert (model.routing.activate(threads=1) == model.routing.activate(threads=3)).all()
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_model_survives_storing(seed):
     world = random_world(seed)
     for model in (world.model(), world.extended()):
-        assert_allclose(Model.from_arrays(model.to_arrays()).alpha(), model.alpha(), atol=1e-12)
+        assert_allclose(model.from_arrays(model.to_arrays()).alpha(), model.alpha(), atol=1e-12)
 
 
 @pytest.mark.parametrize("name", ["unit", "period", "link_site", "site_place", "near_place"])
 def test_stored_arrays_that_point_out_of_bounds_are_refused(name):
     arrays = grid_world(5, 6).extended().to_arrays()
     with pytest.raises(ValueError, match=name):
-        Model.from_arrays(arrays | {name: arrays[name] + 1000})
+        Extended.from_arrays(arrays | {name: arrays[name] + 1000})
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_family_comes_with_the_same_alpha(seed):
+def test_the_parents_come_with_the_same_alpha(seed):
     world = random_world(seed) if seed else grid_world(40, 300)
     for model in (world.model(), world.extended()):
-        assert_allclose(Family.of(model).alpha, model.alpha(), atol=1e-14)
+        assert_allclose(
+            model.alpha(Parentage.of(model.routing).inactive), model.alpha(), atol=1e-14
+        )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -115,4 +119,4 @@ def test_distances_where_lengths_span_many_orders_of_magnitude(seed):
     roads = coo_array((world.km, tuple(world.ends.T)), shape=(900, 900)).tocsr()
     plain = dijkstra(roads, directed=False, indices=node)[:, node] + 1
     np.fill_diagonal(plain, np.inf)
-    assert_allclose(distances(world.model(), np.arange(40)), plain, atol=1e-9, rtol=0)
+    assert_allclose(distances(world.model().routing, np.arange(40)), plain, atol=1e-9, rtol=0)

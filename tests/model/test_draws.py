@@ -7,8 +7,9 @@ from plain import World, grid_world, random_world
 
 from chronovia.analysis.ensemble import Dates, Uncertainty, ensemble
 from chronovia.analysis.sensitivity import Shifts, sensitivity
-from chronovia.analysis.stability import TooManyRoutesError, stability, without
+from chronovia.basics.errors import NotApplicableError
 from chronovia.engine.executor import Threads
+from chronovia.engine.stability import stability
 
 
 def fork():
@@ -27,9 +28,12 @@ def fork():
 def assert_stability_equals_fresh_runs(world):
     model = world.model()
     change = np.array(
-        [(without(model, site).alpha() - model.alpha()) ** 2 for site in range(len(world.period))]
+        [
+            (model.with_routing(model.routing.without(site)).alpha() - model.alpha()) ** 2
+            for site in range(len(world.period))
+        ]
     )
-    scores = stability(model, world.km)
+    scores = model.leave_out(world.km, np.inf, None)
     assert_allclose(scores[:, 0], change.max(axis=(1, 2)), atol=1e-7)
     assert_allclose(scores[:, 1], change.sum(axis=2) @ world.km, atol=1e-7, rtol=1e-7)
 
@@ -55,15 +59,15 @@ def test_stability_where_many_children_have_phi_one_through_the_lost_site():
         period=np.array([0] + [1] * n),
         weight=np.ones((n + 1, 2)),
     )
-    assert stability(world.model(), world.km)[0] == pytest.approx([1, 5 * (n + 1)])
+    assert world.model().leave_out(world.km, np.inf, None)[0] == pytest.approx([1, 5 * (n + 1)])
     assert_stability_equals_fresh_runs(world)
 
 
 @pytest.mark.parametrize("limit", [{"room": 100}, {"most_steps": 10}])
 def test_stability_refuses_past_its_limits(limit):
     world = grid_world(10, 20)
-    with pytest.raises(TooManyRoutesError):
-        stability(world.model(), world.km, **limit)
+    with pytest.raises(NotApplicableError):
+        stability(world.model().routing, world.km, **limit)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -85,7 +89,9 @@ def test_a_shift_is_one_period_earlier_and_never_below_zero():
 
 def test_with_nothing_uncertain_the_ensemble_is_alpha():
     model = grid_world(30, 80).model()
-    mean, deviation = ensemble(Uncertainty(model, Dates(model.period, model.period, range(6))))
+    mean, deviation = ensemble(
+        Uncertainty(model, Dates(model.routing.period, model.routing.period, range(6)))
+    )
     assert_allclose(mean, model.alpha(), atol=1e-9)
     assert not deviation.any()
 

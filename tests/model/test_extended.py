@@ -8,7 +8,6 @@ from plain import grid_world, random_world
 
 from chronovia.analysis.ensemble import Dates, Uncertainty, ensemble
 from chronovia.analysis.sensitivity import Shifts, sensitivity
-from chronovia.analysis.stability import stability, without
 
 
 def plain_alpha(world):
@@ -27,7 +26,7 @@ def plain_alpha(world):
             routes[path] += 1 / len(tied)
     traffic = routes / np.average(routes, weights=world.km * (routes > 0))
 
-    stretch, alpha = world.model(keep_dead_ends=True).unit, world.alpha()
+    stretch, alpha = world.model(keep_dead_ends=True).routing.stretch_of, world.alpha()
     for edge in range(len(world.km)):
         whole = stretch == stretch[edge]
         ends = world.but(links=[*world.links, *((-1, n, 0) for n in set(world.ends[whole].flat))])
@@ -66,18 +65,26 @@ def test_stability_and_sensitivity_equal_fresh_runs(seed):
     world = random_world(seed) if seed > 3 else grid_world(8, 50, seed)
     model = world.extended()
     sites = range(len(world.period))
-    change = np.array([(without(model, site).alpha() - model.alpha()) ** 2 for site in sites])
+    change = np.array(
+        [
+            (model.with_routing(model.routing.without(site)).alpha() - model.alpha()) ** 2
+            for site in sites
+        ]
+    )
     wanted = np.column_stack([change.max(axis=(1, 2)), change.sum(axis=2) @ world.km])
-    assert_allclose(stability(model, world.km), wanted, atol=1e-7)
+    assert_allclose(model.leave_out(world.km, np.inf, None), wanted, atol=1e-7)
 
     periods = Shifts(model, 0.4, 0).draws(range(5)).period.T
-    fresh = [(replace(model, period=period).alpha() - model.alpha()) ** 2 for period in periods]
+    fresh = [
+        (model.with_routing(replace(model.routing, period=period)).alpha() - model.alpha()) ** 2
+        for period in periods
+    ]
     assert_allclose(sensitivity(model, draws=5, probability=0.4), np.mean(fresh, 0), atol=1e-7)
 
 
 def test_with_nothing_uncertain_the_ensemble_is_alpha():
     model = grid_world(20, 60).extended()
-    job = Uncertainty(model, Dates(model.period, model.period, range(6)))
+    job = Uncertainty(model, Dates(model.routing.period, model.routing.period, range(6)))
     mean, deviation = ensemble(job, draws=40)
     assert_allclose(mean, model.alpha(), atol=1e-9)
     assert not deviation.any()

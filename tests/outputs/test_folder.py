@@ -17,7 +17,9 @@ from geopandas.testing import assert_geodataframe_equal
 
 import chronovia
 from chronovia.basics.errors import InputError
-from chronovia.outputs.folder import CSV_TABLES, check_writable, load, save
+from chronovia.folder.loading import load
+from chronovia.folder.saving import CSV_TABLES, check_writable, save
+from chronovia.results.summary import FORMAT
 from chronovia.study.settings import read_study
 
 ANALYSES = ["validation", "fit", "calibration", "sensitivity", "stability", "ensemble"]
@@ -206,9 +208,10 @@ def test_our_own_file_is_not_replaced_when_it_is_an_input(project):
 
 def test_figures_and_report_are_written_and_timed(roads, sites, tmp_path):
     result = chronovia.run(roads, sites, steps=["activation"])
+    before = result.summary
     save(result, tmp_path)
     summary = load(tmp_path).summary
-    assert summary == result.summary
+    assert result.summary == before
     assert summary["steps"] == ["activation", "figures", "report"]
     assert min(summary["seconds"][step] for step in ("writing", "figures", "report")) > 0
     assert (tmp_path / "report.html").is_file()
@@ -222,7 +225,7 @@ def test_an_interrupted_run_leaves_earlier_results(original, project, monkeypatc
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("chronovia.outputs.folder.write_store", interrupt)
+    monkeypatch.setattr("chronovia.folder.saving.write_store", interrupt)
     before = contents(project)
     with pytest.raises(KeyboardInterrupt):
         save_data(original, project / "results")
@@ -312,6 +315,7 @@ def test_odd_frames_are_loaded_as_they_were(roads, sites, tmp_path):
         width=pd.array([2**60 + 1, None, 3], "Int64"),
         paved=pd.array([True, None, False], "boolean"),
         grade=pd.Categorical([2, None, 1], [3, 2, 1], ordered=True),
+        mixed=[1, "1", [1]],
         blob=[b"\xff", None, b""],
         middle=shapely.centroid(roads.geometry.to_numpy()),
     ).astype({"middle": "geometry"})
@@ -321,13 +325,14 @@ def test_odd_frames_are_loaded_as_they_were(roads, sites, tmp_path):
     save_data(result, tmp_path)
     loaded = load(tmp_path)
     assert_equal(loaded, result)
-    assert [type(cell) for cell in loaded.frames["sites"]["date"]] == [int, str, float, type(None)]
+    assert set(map(type, loaded.segments["mixed"])) == {int, str, list}
 
 
 def test_a_figure_that_is_not_a_number_is_null_in_the_summary(project):
     result = load(project / "results")
-    result.summary["fit"]["auc"] = np.float64("nan")
-    save_data(result, project / "results")
+    fit = result.record.fit.model_copy(update={"auc": np.float64("nan")})
+    record = result.record.model_copy(update={"fit": fit})
+    save_data(dataclasses.replace(result, record=record), project / "results")
     assert load(project / "results").summary["fit"]["auc"] is None
 
 
@@ -367,9 +372,9 @@ def test_one_changed_bit_in_a_stored_number_is_noticed(original, project):
 def test_a_later_format_is_refused(project):
     file = project / "results" / "summary.json"
     summary = json.loads(file.read_bytes())
-    assert summary["format"] == 1
-    file.write_text(json.dumps(summary | {"format": 2}), encoding="utf-8")
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    assert summary["format"] == FORMAT
+    file.write_text(json.dumps(summary | {"format": FORMAT + 1}), encoding="utf-8")
+    with pytest.raises(InputError, match=rf"format {FORMAT + 1}.*Upgrade"):
         load(file.parent)
 
 

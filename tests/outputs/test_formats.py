@@ -1,5 +1,6 @@
 """Folders that earlier releases wrote, of synthetic data. They are never written again."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,25 +9,41 @@ import pytest
 from numpy.testing import assert_allclose
 
 import chronovia
-from chronovia.outputs.folder import FORMAT
+
+TABLES = ("segments", "sites", "parents", "evidence", "sensitivity", "stability", "ensemble")
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_a_stored_folder_opens_whole_and_its_study_repeats(number, tmp_path):
-    shutil.unpack_archive(Path(__file__).with_name(f"format-{number}.zip"), tmp_path)
-    folder = tmp_path / "results"
-    loaded, again = chronovia.load(folder), chronovia.run(folder / "study.toml")
-    for name in (
-        "segments",
-        "sites",
-        "parents",
-        "evidence",
-        "sensitivity",
-        "stability",
-        "ensemble",
-    ):
-        numbers = pd.read_csv(folder / f"{name}.csv").select_dtypes("number").dropna(axis=1)
-        for result in (loaded, again):
-            assert_allclose(getattr(result, name)[list(numbers)].astype(float), numbers, atol=1e-7)
-    assert_allclose(loaded.model.alpha(), loaded.segments.filter(regex="^p_"), atol=1e-7)
-    pd.testing.assert_frame_equal(loaded.without("West"), again.without("West"))
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*.zip")), ids=lambda x: x.stem)
+def folder(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path)
+    return tmp_path / "results"
+
+
+def test_a_stored_folder_opens_whole_is_saved_again_and_its_study_repeats(folder):
+    loaded, copy = chronovia.load(folder), folder.with_name("copy")
+    chronovia.save(loaded, copy, figures=False, report=False)
+    repeats = [chronovia.run(each / "study.toml") for each in (folder, copy)]
+    for result in (loaded, chronovia.load(copy), *repeats):
+        for name in TABLES:
+            numbers = pd.read_csv(folder / f"{name}.csv").select_dtypes("number").dropna(axis=1)
+            numbers = numbers.drop(columns="row", errors="ignore")  # frames are numbered anew
+            found = getattr(result, name)[list(numbers)].astype(float)
+            assert_allclose(found, numbers, atol=1e-7)
+        assert_allclose(result.model.alpha(), loaded.segments.filter(regex="^p_"), atol=1e-7)
+        pd.testing.assert_frame_equal(result.without("West"), loaded.without("West"))
+
+
+def test_the_summary_loses_nothing(folder):
+    stored, summary = (
+        pd.json_normalize(each).iloc[0].to_dict()
+        for each in (
+            json.loads((folder / "summary.json").read_bytes()),
+            chronovia.load(folder).summary,
+        )
+    )
+    assert {key: summary[key] for key in stored} == stored
+
+
+def test_figures_and_report_are_drawn_from_it(folder):
+    chronovia.save(chronovia.load(folder), folder)
+    assert (folder / "report.html").is_file()

@@ -142,7 +142,7 @@ def test_with_no_road_away_from_the_sites_that_part_is_not_judged():
 def test_with_nothing_to_score_by_it_says_so_and_still_sweeps_rho(frames):
     result = chronovia.run(*frames[:2])
     verdict = " ".join(result.summary["verdict"])
-    assert "was not tested" in verdict
+    assert "were not tested" in verdict
     assert "Halving or doubling rho" in verdict
     assert result.tables["sweep"]["auc"].isna().all()
 

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pyproj
 
+from chronovia.analysis.records import Scores
 from chronovia.basics.arrays import Floats, Ints
 
 FEWEST_BLOCKS = 8
@@ -91,14 +92,10 @@ def too_thin(blocks: int) -> str:
     )
 
 
-def against_baseline(model: Estimate, baseline: Estimate, blocks: Blocks) -> dict[str, Any]:
+def against_baseline(model: Estimate, baseline: Estimate, blocks: Blocks) -> Scores:
     """Sum up a model's AUC, the baseline's, and their paired difference."""
-    return {
-        **model.named("auc"),
-        "baseline_auc": baseline.value,
-        **(model - baseline).named("difference"),
-        "blocks": len(blocks),
-    }
+    figures: dict[str, Any] = model.named("auc") | (model - baseline).named("difference")
+    return Scores(**figures, baseline_auc=baseline.value, blocks=len(blocks))
 
 
 def _on_a_plane(points: Floats) -> Floats:

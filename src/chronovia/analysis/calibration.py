@@ -6,18 +6,17 @@ S is the summed influence on it of the sites of earlier periods and each lambda_
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from chronovia.analysis.records import Calibration, Unjudged
 from chronovia.basics.arrays import Bools, Floats, Ints
-from chronovia.engine import Model
+from chronovia.basics.thresholds import LIKELIHOOD_DROP
+from chronovia.engine import Routing
 from chronovia.engine.executor import Advance
 from chronovia.engine.routes import distances
-
-DROP = 1.920729410347062
-"""Half the 95th percentile of chi-squared with one degree of freedom."""
 
 PAIRS_AT_ONCE = 2**20
 STEP = 0.25
@@ -48,14 +47,14 @@ class Spread:
     road_km: float
 
     @classmethod
-    def of(cls, model: Model, never: Bools) -> Self:
-        """Take a model's roots and children, and the sites that are ``never`` reached."""
-        sites = np.flatnonzero((model.period < model.n_periods) | never)
+    def of(cls, routing: Routing, never: Bools) -> Self:
+        """Take the roots and children, and the sites that are ``never`` reached."""
+        sites = np.flatnonzero((routing.period < routing.n_periods) | never)
         return cls(
-            lambda some: distances(model, sites[some])[:, sites],
-            model.period[sites],
-            model.law.weight[sites],
-            float(model.graph.weight.sum() / 2),
+            lambda some: distances(routing, sites[some])[:, sites],
+            routing.period[sites],
+            routing.law.weight[sites],
+            routing.longest_km,
         )
 
     def log_influence(self, sites: Ints, rhos: Floats) -> Iterator[tuple[int, Ints, Floats]]:
@@ -136,13 +135,13 @@ def _at_best_lambda(log_ratio: Floats) -> Floats:
 
 def calibrate(
     spread: Spread, rho_in_use: float = 0.0, advance: Advance | None = None
-) -> tuple[dict[str, Any], pd.DataFrame | None]:
+) -> tuple[Calibration | Unjudged, pd.DataFrame | None]:
     """Estimate rho for exponential decay, with its 95% profile-likelihood interval.
 
     Returns
     -------
     summary
-        ``rho``, ``low``, ``high`` and ``probably_too_low``, or the ``reason`` why there are none.
+        The estimate, or why there is none.
     profile
         ``rho`` and ``log_likelihood``, from 0 to past the interval and ``rho_in_use``.
     """
@@ -156,17 +155,17 @@ def calibrate(
     found = log_likelihood(spread, unit * np.sinh(steps), advance)
     if found is None:
         reason = "In each period, all or none of the sites that could be reached were reached."
-        return {"reason": reason}, None
+        return Unjudged(reason=reason), None
     values, never = found
     curve = CubicSpline(steps, values)
     # Only turns beside the best step count: where the curve is steep, a spline may overshoot.
     turns = curve.derivative().roots(extrapolate=False)
     turns = np.append(turns[abs(turns - steps[values.argmax()]) < STEP], steps[values.argmax()])
     best = turns[curve(turns).argmax()]
-    cut = float(curve(best)) - DROP
+    cut = float(curve(best)) - LIKELIHOOD_DROP
     if values[-1] >= cut:
         reason = "They set no upper limit on it: the likelihood does not fall as rho grows."
-        return {"reason": reason}, None
+        return Unjudged(reason=reason), None
     ends = curve.solve(cut, extrapolate=False)
     low, high = 0.0 if values[0] >= cut else ends.min(), ends.max()
 
@@ -176,4 +175,4 @@ def calibrate(
     shown = np.unique([*near, *wide, rho, rho_in_use])
     likelihood = CubicSpline(steps, values, extrapolate=False)(np.arcsinh(shown / unit))
     profile = pd.DataFrame({"rho": shown, "log_likelihood": likelihood}).dropna()
-    return {"rho": rho, "low": low, "high": high, "probably_too_low": never == 0}, profile
+    return Calibration(rho=rho, low=low, high=high, probably_too_low=never == 0), profile

@@ -1,21 +1,23 @@
 """How dated evidence ranks against ordinary road: the AUC, and the baseline that it must beat."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import geopandas as gpd
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from chronovia.analysis.blocks import FEWEST_BLOCKS, Blocks, against_baseline, too_thin
-from chronovia.analysis.validation import Nearby, coordinates
+from chronovia.analysis.auc import wins
+from chronovia.analysis.blocks import FEWEST_BLOCKS, Blocks, Estimate, against_baseline, too_thin
+from chronovia.analysis.records import EvidenceScores
+from chronovia.analysis.validation import best_nearby, coordinates, lines_near, spots_and_periods
 from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 from chronovia.network.measure import Measure
 
 BACKGROUND_KM = 100.0
-DECIMALS = 6
-"""Scores that agree to this many decimals are tied."""
 
 POINTS = 15_000
 """About this many points stand for the roads."""
@@ -31,7 +33,7 @@ def spacing_for(road_km: float, points: int = POINTS) -> float:
     return float(2 ** np.round(np.log2(road_km / points)))
 
 
-def nearness(
+def baseline_scores(
     points: Floats, sites: Floats, site_period: Ints, periods: Ints, measure: Measure
 ) -> Iterator[Floats]:
     """Yield the baseline's score in each of the rising ``periods``.
@@ -49,12 +51,6 @@ def nearness(
             km[nearer] = measure.between(points[nearer], new[site[nearer]])
         done = period
         yield -km
-
-
-def outranked(scores: Floats, others: Floats) -> Floats:
-    """Count the ``others`` that lie below each score, with ties counting half."""
-    scores, others = scores.round(DECIMALS), np.sort(others.round(DECIMALS))
-    return (others.searchsorted(scores, "left") + others.searchsorted(scores, "right")) / 2
 
 
 @dataclass(frozen=True)
@@ -75,7 +71,7 @@ class Items:
         period = evidence["period"].to_numpy(np.int64, na_value=-1)
         rows = np.flatnonzero(evidence["probability"].notna().to_numpy() & (period > 0))
         points = coordinates(evidence)
-        keys = np.column_stack([period, points.round(7)])[rows]
+        keys = spots_and_periods(evidence)[rows]
         _, first, item = np.unique(keys, axis=0, return_index=True, return_inverse=True)
         of_row = np.full(len(evidence), -1)
         of_row[rows] = item.ravel()
@@ -111,19 +107,14 @@ class Background:
 
     ``points`` holds the items and then the background, and ``nearby`` the segments of each.
 
-    Examples
-    --------
-    The paired difference between two models::
-
-        blocks = Blocks.around(background.items.points)
-        one, other = (blocks.mean(background.percentiles(a)) for a in (alpha, rival))
-        (one - other).interval
+    The paired difference of two models is ``background.auc(alpha) - background.auc(rival)``.
     """
 
     items: Items
     points: Floats
-    nearby: Nearby
+    nearby: csr_array
     measure: Measure
+    seed: int = 0
 
     @classmethod
     def prepare(
@@ -133,6 +124,7 @@ class Background:
         measure: Measure,
         radius_km: float,
         count: int = POINTS,
+        seed: int = 0,
     ) -> Self:
         """Space about ``count`` points along the roads within 100 km of any scored item."""
         scored = coordinates(evidence[evidence["probability"].notna()])
@@ -152,15 +144,12 @@ class Background:
         road = road[:: max(min(pairs // PAIRS + 1, len(road) // FEWEST_POINTS), 1)]
         items = Items.of(evidence)
         points = np.vstack([items.points, road])
-        return cls(items, points, Nearby.find(points, lines, measure, radius_km), measure)
+        return cls(items, points, lines_near(points, lines, measure, radius_km), measure, seed)
 
     def only(self, kept: Bools) -> Self:
         """Keep some of the ``points``, items and background alike."""
-        items, nearby = (
-            self.items.only(kept[: len(self.items)]),
-            self.nearby.take(kept.nonzero()[0]),
-        )
-        return type(self)(items, self.points[kept], nearby, self.measure)
+        items, nearby = self.items.only(kept[: len(self.items)]), self.nearby[kept]
+        return replace(self, items=items, points=self.points[kept], nearby=nearby)
 
     def away_from(self, sites: Floats, km: float) -> Self:
         """Leave out whatever lies within ``km`` of a site.
@@ -169,6 +158,11 @@ class Background:
         and put the baseline below chance.
         """
         return self.only(self.measure.nearest(self.points, sites)[1] > km)
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        """The squares of the map that the intervals resample."""
+        return Blocks.around(self.items.points, self.seed)
 
     @property
     def periods(self) -> Ints:
@@ -180,11 +174,12 @@ class Background:
 
         The AUC is their mean.
         """
-        return self.rank(self.nearby.reduce(alpha[:, period]) for period in self.periods)
+        return self.rank(best_nearby(self.nearby, alpha[:, period]) for period in self.periods)
 
     def baseline(self, sites: Floats, site_period: Ints) -> Floats:
         """Give the percentiles of nearness to a site that is dated by the item's period."""
-        return self.rank(nearness(self.points, sites, site_period, self.periods, self.measure))
+        scores = baseline_scores(self.points, sites, site_period, self.periods, self.measure)
+        return self.rank(scores)
 
     def rank(self, scores: Iterator[Floats]) -> Floats:
         """Give the percentiles of any score of the ``points``, given for each of ``periods``."""
@@ -192,14 +187,19 @@ class Background:
         for period, score in zip(self.periods, scores, strict=True):
             items, road = np.split(score, [len(self.items)])
             now = self.items.period == period
-            percentiles[now] = outranked(items[now], road) / len(road)
+            percentiles[now] = wins(items[now], road)
         return percentiles
 
+    def auc(self, alpha: Floats) -> Estimate:
+        """Give a model's AUC, with its resamples."""
+        return self.blocks.mean(self.percentiles(alpha))
 
-def summarise_fit(
-    items: Items, percentiles: Floats, baseline: Floats, *, seed: int = 0
-) -> dict[str, Any]:
-    """Give the AUC of a model and of the baseline."""
-    blocks = Blocks.around(items.points, seed)
-    figures = against_baseline(blocks.mean(percentiles), blocks.mean(baseline), blocks)
-    return {**figures, "items": len(items)}
+    def baseline_auc(self, sites: Floats, site_period: Ints) -> Estimate:
+        """Give the baseline's AUC, with its resamples."""
+        return self.blocks.mean(self.baseline(sites, site_period))
+
+    def summarise(self, percentiles: Floats, baseline: Floats) -> EvidenceScores:
+        """Set a model's percentiles against those of the baseline."""
+        blocks = self.blocks
+        scores = against_baseline(blocks.mean(percentiles), blocks.mean(baseline), blocks)
+        return EvidenceScores(**dict(scores), items=len(self.items))

@@ -1,59 +1,34 @@
 """Whether the sites' dates matter to the fit: the AUC with their periods shuffled."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
 
-from chronovia.analysis.fit import DECIMALS, Background
-from chronovia.analysis.validation import Nearby
+from chronovia.analysis.auc import wins_by_lane
+from chronovia.analysis.fit import Background
+from chronovia.analysis.validation import best_nearby
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.basics.jit import tight_kernel
-from chronovia.engine import LANES, Model
+from chronovia.engine import LANES
 from chronovia.engine.executor import Advance, Executor, generators, run_draws
 from chronovia.engine.influence import Draws
 from chronovia.engine.routes import store_routes
 from chronovia.engine.trees import Trees
+from chronovia.models.protocol import Redraws
 
 _STREAM = 4
-_SCALE = 10.0**DECIMALS
 
 
-@tight_kernel
-def _count_wins(
-    unused: Floats,
-    first: Ints,
-    rows: Ints,
-    weight: Floats,
-    marks: Floats,
-    score: Floats,
-    below: Ints,
-    wins: Floats,
-) -> None:
-    """Add to each lane the pairs in which an item outscores a background point; ties count half.
-
-    ``marks`` lie half a step below and above each item's rounded score, in rising order, with one
-    column per lane. So an item that wins has two marks above the point, and one that ties has one.
-    """
-    n_marks, lanes = marks.shape
-    for point in range(len(weight)):
-        for lane in range(lanes):
-            score[lane], below[lane] = 1.0, 0
-        for i in range(first[point], first[point + 1]):
-            row = rows[i]
-            for lane in range(lanes):
-                score[lane] = min(score[lane], unused[row, lane])
-        for lane in range(lanes):
-            score[lane] = np.rint((1 - score[lane]) * _SCALE)
-        size = n_marks
-        while size > 1:  # a binary search in all lanes at once, with no branch to guess
-            half = size >> 1
-            for lane in range(lanes):
-                below[lane] += half * (marks[np.uint64(below[lane] + half), lane] < score[lane])
-            size -= half
-        for lane in range(lanes):
-            beaten = below[lane] + (marks[np.uint64(below[lane]), lane] < score[lane])
-            wins[lane] += weight[point] * (n_marks - beaten) / 2
+def merge_equal_rows(matrix: csr_array) -> tuple[csr_array, Ints]:
+    """Keep one of the rows that mark the same columns, and count how many it stands for."""
+    matrix = matrix.sorted_indices()
+    raw, ends = matrix.indices.tobytes(), (matrix.indptr * matrix.indices.itemsize).tolist()
+    keys = np.array([raw[start:stop] for start, stop in pairwise(ends)], object)
+    _, kept, count = np.unique(pd.factorize(keys)[0], return_index=True, return_counts=True)
+    return matrix[kept], count
 
 
 @dataclass(frozen=True)
@@ -64,48 +39,48 @@ class Shuffles:
     stretches are merged into one point of ``road``, with their number as its ``weight``.
     """
 
-    model: Model
+    model: Redraws
     sites: Ints
-    items: dict[int, Nearby]
-    road: Nearby
+    items: dict[int, csr_array]
+    road: csr_array
     weight: Floats
     seed: int
     stored: Trees | None = None
 
     @classmethod
-    def prepare(cls, model: Model, background: Background, seed: int = 0) -> Self:
+    def prepare(cls, model: Redraws, background: Background, seed: int = 0) -> Self:
         """Reduce the background to stretches, and store routes that serve most shuffles."""
-        nearby, period = background.nearby.through(model.unit), background.items.period
-        items = {int(t): nearby.take(np.flatnonzero(period == t)) for t in background.periods}
-        road, weight = nearby.take(np.arange(len(period), len(background.points))).merged()
-        taking_part = model.period < model.n_periods
+        routing, period = model.routing, background.items.period
+        nearby = background.nearby @ routing.segment_stretches
+        items = {int(t): nearby[np.flatnonzero(period == t)] for t in background.periods}
+        road, weight = merge_equal_rows(nearby[len(period) :])
+        taking_part = routing.period < routing.n_periods
         sites: Ints = np.flatnonzero(taking_part)
         # By place and period, so that sorting the user's table does not change the shuffles.
-        sites = model.by_place(sites[np.argsort(model.period[sites], kind="stable")])
+        sites = routing.by_place(sites[np.argsort(routing.period[sites], kind="stable")])
         job = cls(model, sites, items, road, weight.astype(float), seed)
-        earliest = np.where(taking_part, 0, model.n_periods)
-        latest = np.full_like(earliest, model.period[taking_part].max())
-        return replace(job, stored=store_routes(model, job.draws(range(LANES)), earliest, latest))
+        earliest = np.where(taking_part, 0, routing.n_periods)
+        latest = np.full_like(earliest, routing.period[taking_part].max())
+        stored = store_routes(routing, job.draws(range(LANES)), earliest, latest)
+        return replace(job, stored=stored)
 
     def draws(self, batch: range) -> Draws:
         """Draw the periods of a batch."""
-        source = np.tile(np.arange(len(self.model.period))[:, None], len(batch))
+        routing = self.model.routing
+        source = np.tile(np.arange(len(routing.period))[:, None], len(batch))
         for lane, rng in enumerate(generators(self.seed, _STREAM, batch)):
             source[self.sites, lane] = rng.permutation(self.sites)
-        return self.model.draws(self.model.period[source], source)
+        return routing.draws(routing.period[source], source)
 
     def aucs(self, draws: Draws) -> Floats:
         """Give the AUC in each lane."""
-        wins, score = np.zeros((2, len(draws.rho)))
-        road, below = self.road, np.empty(len(wins), np.int64)
-        survivals = self.model.survivals(draws, self.stored)
-        for period, unused in zip(range(max(self.items) + 1), survivals, strict=False):
+        wins = np.zeros(len(draws.rho))
+        answers = self.model.inactive_by_period(draws, self.stored)
+        for period, inactive in zip(range(max(self.items) + 1), answers, strict=False):
             if period in self.items:
-                alpha = 1 - self.items[period].reduce(unused, np.minimum)
-                items = np.rint(alpha * _SCALE)
-                marks = np.sort(np.vstack([items - 0.5, items + 0.5]), axis=0)
-                _count_wins(unused, road.first, road.rows, self.weight, marks, score, below, wins)
-        n_items = sum(len(nearby.counts) for nearby in self.items.values())
+                alpha = 1 - best_nearby(self.items[period], inactive, np.minimum)
+                wins += wins_by_lane(alpha, inactive, self.road, self.weight)
+        n_items = sum(nearby.shape[0] for nearby in self.items.values())
         return np.asarray(wins / (n_items * self.weight.sum()))
 
     def __call__(self, batch: range) -> Floats:
@@ -114,24 +89,24 @@ class Shuffles:
 
 
 def permutation_test(
-    model: Model,
+    model: Redraws,
     background: Background,
     *,
     shuffles: int = 999,
     seed: int = 0,
     executor: Executor | None = None,
     advance: Advance | None = None,
-) -> tuple[dict[str, Any], Floats]:
+) -> tuple[float, Floats]:
     """Compare the AUC with that under shuffled dates.
 
     Returns
     -------
-    summary
-        ``p_value``, which is (1 + shuffles with an AUC at least as high) / (1 + ``shuffles``).
+    p_value
+        (1 + shuffles with an AUC at least as high) / (1 + ``shuffles``).
     aucs
         The AUC of each shuffle.
     """
     job = Shuffles.prepare(model, background, seed)
     aucs = np.concatenate(list(run_draws(job, shuffles, LANES, executor, advance)))
-    as_high = int((aucs >= job.aucs(model.base)[0]).sum())
-    return {"p_value": (1 + as_high) / (1 + shuffles), "shuffles": shuffles}, aucs
+    as_high = int((aucs >= job.aucs(model.routing.as_given)[0]).sum())
+    return (1 + as_high) / (1 + shuffles), aucs

@@ -6,44 +6,45 @@ import numpy as np
 
 from chronovia.analysis.moments import moments
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.engine import LANES, Model
+from chronovia.engine import LANES, Routing
 from chronovia.engine.executor import Advance, Executor, generators, run_draws
 from chronovia.engine.influence import Draws
 from chronovia.engine.routes import store_routes
 from chronovia.engine.trees import Trees
+from chronovia.models.protocol import Redraws
 
 _STREAM = 1
 
 
-def one_earlier(model: Model) -> Ints:
+def one_earlier(routing: Routing) -> Ints:
     """Give each site's period after a shift: never below 0, and none for a site with no part."""
-    return model.period - ((model.period > 0) & (model.period < model.n_periods))
+    return routing.period - ((routing.period > 0) & (routing.period < routing.n_periods))
 
 
 @dataclass(frozen=True)
 class Shifts:
     """A job that moves each site one period earlier with some probability."""
 
-    model: Model
+    model: Redraws
     probability: float
     seed: int
     stored: Trees | None = None
 
     def draws(self, batch: range) -> Draws:
         """Draw the periods of a batch."""
-        model = self.model
-        chance = [rng.random(len(model.period)) for rng in generators(self.seed, _STREAM, batch)]
+        routing = self.model.routing
+        chance = [rng.random(len(routing.period)) for rng in generators(self.seed, _STREAM, batch)]
         shifted = np.array(chance) < self.probability
-        return model.draws(np.where(shifted, one_earlier(model), model.period).T)
+        return routing.draws(np.where(shifted, one_earlier(routing), routing.period).T)
 
     def __call__(self, batch: range) -> Floats:
         """Sum the batch's squared differences from alpha."""
-        survivals = self.model.survivals(self.draws(batch), self.stored)
-        return np.asarray(moments(self.model.unused, survivals)[1])
+        answers = self.model.inactive_by_period(self.draws(batch), self.stored)
+        return np.asarray(moments(self.model.inactive, answers)[1])
 
 
 def sensitivity(
-    model: Model,
+    model: Redraws,
     *,
     draws: int = 1000,
     probability: float = 0.2,
@@ -52,9 +53,9 @@ def sensitivity(
     advance: Advance | None = None,
 ) -> Floats:
     """Give the mean squared difference from alpha, as a (segments, periods) array."""
-    total = np.zeros_like(model.unused)
+    routing, total = model.routing, np.zeros_like(model.inactive)
     job = Shifts(model, probability, seed)
-    stored = store_routes(model, job.draws(range(LANES)), one_earlier(model), model.period)
+    stored = store_routes(routing, job.draws(range(LANES)), one_earlier(routing), routing.period)
     for squares in run_draws(replace(job, stored=stored), draws, LANES, executor, advance):
         total += squares
-    return model.per_segment(total / draws)
+    return routing.per_segment(total / draws)

@@ -5,19 +5,23 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from chronovia.analysis.records import Sweep
 from chronovia.basics.arrays import Floats
-from chronovia.engine import ACTIVE, Model
+from chronovia.basics.thresholds import ACTIVE
+from chronovia.engine import Routing
+from chronovia.engine.executor import Advance
+from chronovia.models.protocol import Redraws
 
 WIDE_SWEEP = 50_000_000
 """Up to this many children times stretches, a search of the whole network takes a few seconds."""
 
 
-def rhos_around(rho: float, model: Model) -> Floats:
+def rhos_around(rho: float, routing: Routing) -> Floats:
     """Give 0, and doublings from a sixteenth of ``rho`` to eight times it.
 
     A small rho makes every site search the whole network, so a large study starts at a half.
     """
-    if len(model.children) * model.n_units > WIDE_SWEEP:
+    if len(routing.children) * routing.n_stretches > WIDE_SWEEP:
         return rho * 2.0 ** np.arange(-1, 4)
     return np.append(0.0, rho * 2.0 ** np.arange(-4, 4))
 
@@ -42,7 +46,11 @@ def map_change(alpha: Floats, other: Floats, length_km: Floats) -> dict[str, flo
 
 
 def sweep(
-    model: Model, rhos: Floats, length_km: Floats, auc: Callable[[Floats], float] | None = None
+    model: Redraws,
+    rhos: Floats,
+    length_km: Floats,
+    auc: Callable[[Floats], float] | None = None,
+    advance: Advance | None = None,
 ) -> pd.DataFrame:
     """Activate the network with each rho.
 
@@ -53,27 +61,24 @@ def sweep(
         the model's own map and the ``mean_change`` from it; and ``active_km``, the road whose alpha
         ends at 0.5 or more.
     """
-    own = model.alpha()
-
-    def row(rho: float) -> dict[str, float]:
-        alpha = own if rho == model.rho else model.with_rho(rho).alpha()
-        return {
-            "rho": rho,
-            "auc": auc(alpha) if auc else np.nan,
-            **map_change(own, alpha, length_km),
-            "active_km": length_km[alpha[:, -1] >= ACTIVE].sum(),
-        }
-
-    return pd.DataFrame(map(row, rhos))
+    own, routing = model.alpha(), model.routing
+    rows = []
+    for rho in rhos:
+        alpha = own if rho == routing.rho else model.with_routing(routing.with_rho(rho)).alpha()
+        scores = {"auc": auc(alpha) if auc else np.nan, **map_change(own, alpha, length_km)}
+        rows.append({"rho": rho, **scores, "active_km": length_km[alpha[:, -1] >= ACTIVE].sum()})
+        if advance:
+            advance(len(rows), len(rhos))
+    return pd.DataFrame(rows)
 
 
-def summarise_sweep(table: pd.DataFrame, rho: float) -> dict[str, float | None]:
+def summarise_sweep(table: pd.DataFrame, rho: float) -> Sweep:
     """Give the most that the map changes when rho is halved or doubled."""
     near = table[table["rho"].between(rho / 2, rho * 2)]
     least = near["correlation"].min(skipna=False)
-    return {
-        "least_correlation": None if np.isnan(least) else float(least),
-        "most_change": float(near["mean_change"].max()),
-        "least_active_km": float(near["active_km"].min()),
-        "most_active_km": float(near["active_km"].max()),
-    }
+    return Sweep(
+        least_correlation=None if np.isnan(least) else least,
+        most_change=near["mean_change"].max(),
+        least_active_km=near["active_km"].min(),
+        most_active_km=near["active_km"].max(),
+    )

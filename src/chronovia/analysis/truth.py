@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 
+from chronovia.analysis.auc import DECIMALS, wins, wins_by_block
 from chronovia.analysis.blocks import Blocks, Estimate, against_baseline
-from chronovia.analysis.fit import DECIMALS, nearness, outranked, spacing_for
+from chronovia.analysis.fit import baseline_scores, spacing_for
+from chronovia.analysis.records import TruthScores
 from chronovia.basics.arrays import Bools, Floats, Ints
-from chronovia.basics.jit import tight_kernel
 from chronovia.network.measure import Measure
 
 RELIABILITY_BINS = 10
@@ -19,18 +20,6 @@ RELIABILITY_BINS = 10
 NOTHING_TO_TELL_APART = (
     "No period after the first ends with some of the dated roads built and others not."
 )
-
-
-@tight_kernel
-def _add_wins(order: Ints, built: Bools, block: Ints, passed: Floats, wins: Floats) -> None:
-    """Count, per pair of blocks, the built points that come after unbuilt ones in ``order``."""
-    for point in order:
-        own = block[point]
-        if built[point]:
-            for other in range(len(passed)):
-                wins[own, other] += passed[other]
-        else:
-            passed[own] += 1
 
 
 @dataclass(frozen=True)
@@ -104,24 +93,27 @@ class Truth:
 
     def baseline(self, sites: Floats, site_period: Ints) -> list[Floats]:
         """Give the nearness of the points to a dated site in each of ``periods``."""
-        return list(nearness(self.points, sites, site_period, self.periods, self.measure))
+        return list(baseline_scores(self.points, sites, site_period, self.periods, self.measure))
 
     def by_period(self, scores: Iterable[Floats]) -> Floats:
         """Give the AUC in each period: the chance that a built point outscores an unbuilt one."""
-        labels = map(self.is_built, self.periods)
-        return np.array(
-            [
-                outranked(score[built], score[~built]).mean() / (~built).sum()
-                for score, built in zip(scores, labels, strict=True)
-            ]
-        )
+        pairs = zip(scores, map(self.is_built, self.periods), strict=True)
+        return np.array([wins(score[built], score[~built]).mean() for score, built in pairs])
 
     def brier(self, scores: Iterable[Floats]) -> Floats:
         """Give the mean squared error in each period."""
         pairs = zip(scores, map(self.is_built, self.periods), strict=True)
         return np.array([np.mean((score - built) ** 2) for score, built in pairs])
 
-    def auc(self, scores: Iterable[Floats]) -> Estimate:
+    def auc(self, alpha: Floats) -> Estimate:
+        """Give a model's AUC, with its resamples."""
+        return self.estimate(self.scores(alpha))
+
+    def baseline_auc(self, sites: Floats, site_period: Ints) -> Estimate:
+        """Give the baseline's AUC, with its resamples."""
+        return self.estimate(self.baseline(sites, site_period))
+
+    def estimate(self, scores: Iterable[Floats]) -> Estimate:
         """Give the mean AUC over the periods, with its resamples."""
         labels = map(self.is_built, self.periods)
         aucs = [self._resample(score, built) for score, built in zip(scores, labels, strict=True)]
@@ -130,19 +122,16 @@ class Truth:
 
     def _resample(self, score: Floats, built: Bools) -> Floats:
         """Count the wins of each block's built points over each block's unbuilt ones, and weigh."""
-        drawn, count = self.blocks.drawn, len(self.blocks)
-        level, wins = np.rint(score * 10**DECIMALS).clip(-(2.0**50)), np.zeros((count, count))
-        for tied_last in (built, ~built):  # a tie is won once and lost once
-            order = np.argsort(2 * level + tied_last)
-            _add_wins(order, built, self.blocks.block, np.zeros(count), wins)
+        drawn = self.blocks.drawn
+        counts = wins_by_block(score, built, self.blocks.block, len(self.blocks))
         pairs = self.blocks.total(built) * self.blocks.total(~built)
         with np.errstate(invalid="ignore"):  # a resample may lack built or unbuilt road
-            return np.asarray(((drawn @ wins) * drawn).sum(axis=1) / (2 * pairs))
+            return np.asarray(((drawn @ counts) * drawn).sum(axis=1) / pairs)
 
 
 def summarise_truth(
     truth: Truth, alpha: Floats, baseline: list[Floats]
-) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+) -> tuple[TruthScores, dict[str, pd.DataFrame]]:
     """Score a model and the baseline.
 
     Returns
@@ -166,11 +155,11 @@ def summarise_truth(
             "built_share": share,
         }
     )
-    summary = {
-        **against_baseline(truth.auc(scores), truth.auc(baseline), truth.blocks),
-        "brier": float(periods["brier"].mean()),
-        "share_brier": float(periods["share_brier"].mean()),
-    }
+    summary = TruthScores(
+        **dict(against_baseline(truth.estimate(scores), truth.estimate(baseline), truth.blocks)),
+        brier=periods["brier"].mean(),
+        share_brier=periods["share_brier"].mean(),
+    )
     return summary, {"truth": periods, "reliability": _reliability(predicted, built)}
 
 

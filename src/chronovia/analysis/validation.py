@@ -1,14 +1,12 @@
-"""The probability that the roads beside each item of evidence were in use (section 4.2)."""
-
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, Self
+"""The probability of the roads beside each item of evidence (section 4.2)."""
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from scipy.sparse import csr_array
 
+from chronovia.analysis.records import Unjudged, Validation
 from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.basics.years import period_columns
 from chronovia.network.measure import Measure
@@ -20,63 +18,30 @@ def coordinates(places: gpd.GeoDataFrame) -> Floats:
     return np.column_stack([shapely.get_x(points), shapely.get_y(points)])
 
 
+def spots_and_periods(evidence: gpd.GeoDataFrame) -> Floats:
+    """Give each item's period (or -1) and position, which are equal for items that count as one."""
+    period = evidence["period"].to_numpy(np.int64, na_value=-1)
+    return np.column_stack([period, coordinates(evidence).round(7)])
+
+
 def dated_sites(sites: gpd.GeoDataFrame) -> tuple[Floats, Ints]:
     """Give the place and period of each root and child."""
     dated = sites[sites["role"].isin(["root", "child"])]
     return coordinates(dated), dated["period"].to_numpy(np.int64)
 
 
-@dataclass(frozen=True)
-class Nearby:
-    """The rows of a table that each point sees: point i sees ``rows[first[i]:first[i + 1]]``."""
+def lines_near(points: Floats, lines: Shapes, measure: Measure, radius_km: float) -> csr_array:
+    """Mark, in a (points, lines) matrix, the lines that pass within ``radius_km`` of each point."""
+    point, line, _ = measure.within(points, lines, radius_km)
+    return csr_array((np.ones(len(point), bool), (point, line)), (len(points), len(lines)))
 
-    first: Ints
-    rows: Ints
 
-    @classmethod
-    def from_pairs(cls, point: Ints, row: Ints, n_points: int) -> Self:
-        """Group pairs by point, with each point's rows rising and none repeated."""
-        width = int(row.max(initial=0)) + 1
-        pairs = np.sort(point.astype(np.int64) * width + row.astype(np.int64))
-        point, row = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
-        return cls(np.searchsorted(point, np.arange(n_points + 1)), row)
-
-    @classmethod
-    def find(cls, points: Floats, lines: Shapes, measure: Measure, radius_km: float) -> Self:
-        """Find the lines that pass within ``radius_km`` of each point."""
-        point, line, _ = measure.within(points, lines, radius_km)
-        return cls.from_pairs(point, line, len(points))
-
-    @property
-    def counts(self) -> Ints:
-        """The number of rows that each point sees."""
-        return np.diff(self.first)
-
-    def through(self, unit: Ints) -> Self:
-        """See row ``unit[r]`` of another table in place of each row ``r``."""
-        point = np.repeat(np.arange(len(self.counts)), self.counts)
-        return self.from_pairs(point, unit[self.rows], len(self.counts))
-
-    def take(self, points: Ints) -> Self:
-        """Keep only these points, in this order."""
-        counts = self.counts[points]
-        first = np.concatenate([[0], np.cumsum(counts)])
-        shift = np.repeat(self.first[points] - first[:-1], counts)
-        return type(self)(first, self.rows[np.arange(first[-1]) + shift])
-
-    def merged(self) -> tuple[Self, Ints]:
-        """Keep one of the points that see the same rows, and count how many it stands for."""
-        raw, ends = self.rows.tobytes(), (self.first * self.rows.itemsize).tolist()
-        keys = np.array([raw[start:stop] for start, stop in pairwise(ends)], object)
-        _, kept, weight = np.unique(pd.factorize(keys)[0], return_index=True, return_counts=True)
-        return self.take(kept), weight
-
-    def reduce(self, values: Floats, how: np.ufunc = np.maximum) -> Floats:
-        """Give each point the largest of its rows of ``values``, or NaN if it sees none."""
-        seeing = self.counts > 0
-        found = np.full((len(seeing), *values.shape[1:]), np.nan)
-        found[seeing] = how.reduceat(values[self.rows], self.first[:-1][seeing], axis=0)
-        return found
+def best_nearby(nearby: csr_array, values: Floats, best: np.ufunc = np.maximum) -> Floats:
+    """Give each point the best of the ``values`` of the lines near it, or NaN if there is none."""
+    has_any = np.diff(nearby.indptr) > 0
+    found = np.full((len(has_any), *values.shape[1:]), np.nan)
+    found[has_any] = best.reduceat(values[nearby.indices], nearby.indptr[:-1][has_any], axis=0)
+    return found
 
 
 def validate(
@@ -88,7 +53,7 @@ def validate(
     boundaries: tuple[int, ...],
     measure: Measure,
     radius_km: float,
-) -> tuple[gpd.GeoDataFrame, dict[str, Any]]:
+) -> tuple[gpd.GeoDataFrame, Validation | Unjudged]:
     """Give each item, per period, the largest alpha among the segments within ``radius_km``.
 
     Parameters
@@ -107,12 +72,11 @@ def validate(
         A copy with ``probability`` (the value in the item's own period), ``reason`` (why it has
         none), ``site_km`` (to the nearest site) and ``p_*``.
     summary
-        The number of items ``scored``; of those, how many are ``above_0_8`` and how many are
-        ``near_site`` (within the radius); and their ``mean_probability``.
+        The counts, or why no item can be scored.
     """
     points = coordinates(evidence)
-    nearby = Nearby.find(points, lines, measure, radius_km)
-    values = nearby.reduce(alpha)
+    nearby = lines_near(points, lines, measure, radius_km)
+    values = best_nearby(nearby, alpha)
     period = evidence["period"].to_numpy(np.int64, na_value=-1)
     kind = np.asarray(evidence.get("kind", "in use"))
     unscored = {
@@ -120,7 +84,7 @@ def validate(
         "says that its road had closed": kind == "closed",
         "no date": period < 0,
         "dated after the last period": period >= len(boundaries),
-        f"no road within {radius_km:g} km": nearby.counts == 0,
+        f"no road within {radius_km:g} km": np.diff(nearby.indptr) == 0,
     }
     reason = np.select(list(unscored.values()), list(unscored), "")
     scored = reason == ""
@@ -135,10 +99,11 @@ def validate(
     ).join(pd.DataFrame(values, evidence.index, period_columns("p", boundaries)))
     if not scored.any():
         causes = "; ".join(f"{why}: {n}" for why, n in table["reason"].value_counts().items())
-        return table, {"reason": f"No item of evidence can be scored ({causes or 'none given'})."}
-    return table, {
-        "scored": int(scored.sum()),
-        "above_0_8": int((probability > 0.8).sum()),
-        "mean_probability": float(probability[scored].mean()),
-        "near_site": int((site_km[scored] <= radius_km).sum()),
-    }
+        cause = f"No item of evidence can be scored ({causes or 'none given'})."
+        return table, Unjudged(reason=cause)
+    return table, Validation(
+        scored=int(scored.sum()),
+        above_0_8=int((probability > 0.8).sum()),
+        mean_probability=probability[scored].mean(),
+        near_site=int((site_km[scored] <= radius_km).sum()),
+    )

@@ -58,3 +58,7 @@ class Problems:
         """Raise everything noted so far, if there is anything."""
         if self.found:
             raise InputError(*self.found)
+
+
+class NotApplicableError(Exception):
+    """A step cannot run on this study. The message says why, as a sentence for the user."""

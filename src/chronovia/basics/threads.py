@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numba
 
@@ -16,6 +16,24 @@ def thread_count() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
+def in_order(submit: Callable[[Task], Any], tasks: Iterable[Task], window: int) -> Iterator[Any]:
+    """Yield each task's outcome in order, with no more than ``window`` others under way.
+
+    ``submit`` gives a future, of a thread pool or of Dask.
+    """
+    waiting: deque[Any] = deque()
+    try:
+        for task in tasks:
+            waiting.append(submit(task))
+            if len(waiting) > window:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
 def in_threads(
     work: Callable[[Task], Outcome], tasks: Iterable[Task], threads: int | None = None
 ) -> Iterator[Outcome]:
@@ -25,13 +43,7 @@ def in_threads(
         yield from map(work, tasks)
         return
     pool = ThreadPoolExecutor(threads)
-    waiting: deque[Future[Outcome]] = deque()
     try:
-        for task in tasks:
-            waiting.append(pool.submit(work, task))
-            if len(waiting) > 2 * threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from in_order(lambda task: pool.submit(work, task), tasks, 2 * threads)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=False)

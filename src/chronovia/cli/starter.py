@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from chronovia.basics.errors import InputError, Problem, refusal
+from chronovia.folder.provenance import relative_settings
 from chronovia.inputs import read_inputs
-from chronovia.outputs.provenance import relative_settings
 from chronovia.pipeline.gather import gather_study
 from chronovia.study.reference import Table, as_toml, tables
 from chronovia.study.settings import Study

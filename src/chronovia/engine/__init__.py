@@ -1,10 +1,8 @@
-"""Influence, routes, activation and cascades: arrays in, arrays out."""
+"""Compiled searches and flows over the roads, and the threads or cluster that run them.
 
-from chronovia.engine.model import LANES, Model
+Arrays go in and arrays come out. Only this package knows how routes are laid out in memory.
+"""
 
-__all__ = ["ACTIVE", "INFORMED", "LANES", "Model"]
+from chronovia.engine.routing import LANES, Routing
 
-ACTIVE = 0.5
-"""The alpha from which a segment counts as active."""
-INFORMED = 1e-6
-"""Below this final alpha, the sites say nothing about a segment."""
+__all__ = ["LANES", "Routing"]

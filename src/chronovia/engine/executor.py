@@ -2,33 +2,25 @@
 
 import asyncio
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from chronovia.basics.errors import refusal
-from chronovia.basics.threads import in_threads
+from chronovia.basics.threads import in_order, in_threads
 
 if TYPE_CHECKING:
     from distributed import Client
 
 Outcome = TypeVar("Outcome")
 Advance = Callable[[int, int], None]
-"""Told how many draws are done, and of how many."""
+"""Told how many pieces of work are done, and of how many."""
 
 CONNECT_SECONDS = 5
-
-
-class Executor(Protocol):
-    """Runs a job on batches of draws."""
-
-    def map(self, job: Callable[[range], Outcome], batches: Iterable[range]) -> Iterator[Outcome]:
-        """Yield the job's outcome for each batch, in order. The job must be picklable."""
 
 
 @dataclass(frozen=True)
@@ -55,16 +47,16 @@ class Cluster:
             warnings.filterwarnings("ignore", "Sending large graph")
             sent = self.client.submit(_unwrap, _Parcel(job), pure=False)
         window = 4 * max(sum(self.client.nthreads().values()), 1)
-        waiting: deque[Any] = deque()
         try:
-            for batch in batches:
-                waiting.append(self.client.submit(_call, sent, batch, pure=False))
-                if len(waiting) > window:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
+            yield from in_order(
+                lambda batch: self.client.submit(_call, sent, batch, pure=False), batches, window
+            )
         finally:
-            self.client.cancel([sent, *waiting])
+            sent.cancel()
+
+
+Executor = Threads | Cluster
+"""Runs a job, which is a picklable function of a range of draw numbers, on batches of draws."""
 
 
 class _Parcel:

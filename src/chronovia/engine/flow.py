@@ -100,8 +100,8 @@ def weigh(
 
 
 @part
-def sweep(flow: Floats, trees: Trees, child: int, unused: Floats) -> None:
-    """Carry theta to the child, multiplying ``unused`` by 1 - phi on each stretch on the way."""
+def sweep(flow: Floats, trees: Trees, child: int, inactive: Floats) -> None:
+    """Carry theta to the child, multiplying ``inactive`` by 1 - phi on each stretch on the way."""
     lanes = flow.shape[1]
     for slot in range(trees.span[child, 1] - trees.span[child, 0], trees.span[child, 4]):
         for lane in range(lanes):
@@ -111,20 +111,20 @@ def sweep(flow: Floats, trees: Trees, child: int, unused: Floats) -> None:
         share = trees.share[i]
         if lanes == 1:  # the same, without the cost of starting loops
             phi = share * flow[source, 0]
-            unused[stretch, 0] *= abs(1 - phi)
+            inactive[stretch, 0] *= abs(1 - phi)
             flow[target, 0] += phi * (target != source)
             continue
         for lane in range(lanes):
-            unused[stretch, lane] *= abs(1 - share * flow[source, lane])
+            inactive[stretch, lane] *= abs(1 - share * flow[source, lane])
         if target != source:
             for lane in range(lanes):
                 flow[target, lane] += share * flow[source, lane]
 
 
 @tight_kernel
-def carry(flow: Floats, trees: Trees, child: int, unused: Floats) -> None:
+def carry(flow: Floats, trees: Trees, child: int, inactive: Floats) -> None:
     """Sweep a flow of the caller's own choosing."""
-    sweep(flow, trees, child, unused)
+    sweep(flow, trees, child, inactive)
 
 
 @part
@@ -137,16 +137,16 @@ def activate_child(
     stored: Trees,
     child: int,
     period: int,
-    unused: Floats,
+    inactive: Floats,
 ) -> bool:
-    """Apply one child's routes to ``unused``, and say whether it needed a fresh search."""
+    """Apply one child's routes to ``inactive``, and say whether it needed a fresh search."""
     if weigh(law, draws, strength, work, stored, child, period):
-        sweep(work.flow, stored, child, unused)
+        sweep(work.flow, stored, child, inactive)
         return False
     fresh = work.fresh
     search(graph, law, draws, work.scratch, fresh, child, period, work.earliest, period, TOLERANCE)
     weigh(law, draws, strength, work, fresh, child, period)
-    sweep(work.flow, fresh, child, unused)
+    sweep(work.flow, fresh, child, inactive)
     return True
 
 
@@ -159,18 +159,18 @@ def activate_period(
     stored: Trees,
     sites: Ints,
     period: int,
-    unused: Floats,
+    inactive: Floats,
 ) -> None:
-    """Multiply ``unused`` (stretches, lanes) by 1 - phi of those sites that are now children."""
+    """Multiply ``inactive`` (stretches, lanes) by 1 - phi of those sites that are now children."""
     enter_period(law, draws, work, period)
     for child in sites:
         due = False
         for lane in range(len(draws.rho)):
             due |= (draws.period[child, lane] == period) & (draws.possible[child, lane] > 0)
         if due:
-            activate_child(graph, law, draws, work.strength, work, stored, child, period, unused)
+            activate_child(graph, law, draws, work.strength, work, stored, child, period, inactive)
     for lane in range(len(draws.rho)):
-        unused[0, lane] = 1.0
+        inactive[0, lane] = 1.0
 
 
 @tight_kernel
@@ -181,8 +181,8 @@ def itemise(
     trees: Trees,
     children: Ints,
     theta: Floats,
-    spared: Floats,
-    unused: Floats,
+    not_taken: Floats,
+    inactive: Floats,
 ) -> None:
     """Write theta for each stored site and 1 - phi for each stored step, for a single draw."""
     period = plain_int(0)
@@ -193,8 +193,8 @@ def itemise(
         weigh(law, draws, work.strength, work, trees, child, period)
         for j in range(trees.span[child, 0], trees.span[child, 1]):
             theta[j] = work.flow[j - trees.span[child, 0], 0]
-        sweep(work.flow, trees, child, unused)
+        sweep(work.flow, trees, child, inactive)
         for i in range(trees.span[child, 2], trees.span[child, 3]):
-            unused[0, 0] = 1.0
-            spared[i] = unused[trees.step[i, 2], 0]
-            unused[trees.step[i, 2], 0] = 1.0
+            inactive[0, 0] = 1.0
+            not_taken[i] = inactive[trees.step[i, 2], 0]
+            inactive[trees.step[i, 2], 0] = 1.0

@@ -1,11 +1,11 @@
 """Alpha with each site left out in turn, recomputing only the children that the site affects."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.basics.jit import part, plain_int, tight_kernel
+from chronovia.basics.jit import evaluate, part, plain_int, tight_kernel
 from chronovia.engine.flow import Work, activate_child
 from chronovia.engine.graph import Graph
 from chronovia.engine.influence import Draws, Law
@@ -15,18 +15,19 @@ FLOOR = 1e-14
 """The least that 1 - phi counts as. A factor of 0 could not be divided out again."""
 _MINOR = 0.5
 """Without a parent of a smaller theta, a child's stored routes still reach far enough."""
-_UNFELT = 1e-10
+_NEGLIGIBLE = 1e-10
+"""A step whose phi would change by less than this is passed over."""
 
 
-class Whole(NamedTuple):
+class FullActivation(NamedTuple):
     """The activation with every site in it."""
 
     trees: Trees
-    spared: Floats
+    not_taken: Floats
     """1 - phi per stored step."""
-    log_unused: Floats
+    log_inactive: Floats
     """The logarithm of beta, per stretch and period."""
-    unused: Floats
+    inactive: Floats
     first_affected: Ints
     affected: Ints
     slot: Ints
@@ -35,18 +36,20 @@ class Whole(NamedTuple):
     length_km: Floats
 
 
-class Served(NamedTuple):
-    """What the extended model adds. For the paper's, ``odds`` has no rows."""
+Equation = Any
+"""A model's change in 1 - alpha when a site is lost, as a named tuple that kernels can evaluate.
 
-    route_weight: float
-    odds: Floats
-    """Per stretch and period."""
+It is given the stretch, the period, the site, the site's ``amount`` on that stretch, and the
+routes' own 1 - alpha and its change.
+"""
+
+
+class OtherEffects(NamedTuple):
+    """Site by site, the stretches that it affects other than by a route, and an amount for each."""
+
     first: Ints
     stretch: Ints
-    share: Floats
-    """Site by site, the stretches that its place serves, and the odds that it adds to each."""
-    lost: Floats
-    """Per site and period, the strength that its place loses without it."""
+    amount: Floats
 
 
 class Change(NamedTuple):
@@ -57,15 +60,16 @@ class Change(NamedTuple):
     since: Ints
     """Per stretch, the first period with a change."""
     touched: Ints
-    spared: Floats
+    not_taken: Floats
     """Per stretch, 1 - phi of the child at hand."""
-    odds: Floats
-    """Per stretch, the odds that the site's place adds."""
+    amount: Floats
+    """Per stretch, the amount of the site's other effect on it."""
 
 
 @part
 def _note(change: Change, n_touched: int, stretch: int, period: int, ratio: float) -> int:
-    x = ratio - 1
+    """Record that a factor of 1 - alpha changes by a ratio, and count the stretches touched."""
+    x = ratio - 1  # near 0, three terms of the series are as good as the logarithm, and faster
     change.log[stretch, period] += x * (1 - x * (0.5 - x / 3)) if abs(x) < 1e-3 else np.log(ratio)
     change.touched[n_touched] = stretch
     is_new = change.since[stretch] == change.log.shape[1]
@@ -75,19 +79,19 @@ def _note(change: Change, n_touched: int, stretch: int, period: int, ratio: floa
 
 @part
 def _withdraw(
-    whole: Whole, change: Change, flow: Floats, n_touched: int, pair: int, period: int
+    full: FullActivation, change: Change, flow: Floats, n_touched: int, pair: int, period: int
 ) -> int:
     """Take a minor parent's theta off its route, and spread it over the child's other routes."""
-    trees, child, theta = whole.trees, whole.affected[pair], whole.theta[pair]
+    trees, child, theta = full.trees, full.affected[pair], full.theta[pair]
     for slot in range(trees.span[child, 4]):
         flow[slot, 0] = 0.0
-    flow[whole.slot[pair], 0], unfelt, rest = theta, 1 - _UNFELT / theta, 1 - theta
+    flow[full.slot[pair], 0], barely_used, rest = theta, 1 - _NEGLIGIBLE / theta, 1 - theta
     for i in range(np.uint64(trees.span[child, 2]), np.uint64(trees.span[child, 3])):
-        source, target, spared = trees.step[i, 0], trees.step[i, 1], whole.spared[i]
+        source, target, not_taken = trees.step[i, 0], trees.step[i, 1], full.not_taken[i]
         lost = trees.share[i] * flow[source, 0]
-        if lost > 0 or spared < unfelt:
+        if lost > 0 or not_taken < barely_used:
             flow[target, 0] += lost * (target != source)
-            ratio = max(spared - theta + lost, FLOOR * rest) / (rest * spared)
+            ratio = max(not_taken - theta + lost, FLOOR * rest) / (rest * not_taken)
             n_touched = _note(change, n_touched, trees.step[i, 2], period, ratio)
     return n_touched
 
@@ -99,8 +103,9 @@ def leave_out(
     draws: Draws,
     strength: Floats,
     work: Work,
-    whole: Whole,
-    served: Served,
+    full: FullActivation,
+    effects: OtherEffects,
+    equation: Equation | None,
     change: Change,
     sites: Ints,
     scores: Floats,
@@ -109,17 +114,17 @@ def leave_out(
 
     ``draws`` and the (periods, sites, 1) ``strength`` are changed meanwhile, and then restored.
     """
-    n_periods, trees, spared = len(strength), whole.trees, change.spared
+    n_periods, trees, not_taken = len(strength), full.trees, change.not_taken
     for site in sites:
         own, n_touched = draws.period[site, 0], plain_int(0)
         draws.period[site, 0] = n_periods
         for period in range(own + 1, n_periods):
             strength[period, site, 0] = 0.0
-        for pair in range(whole.first_affected[site], whole.first_affected[site + 1]):
-            child = whole.affected[pair]
+        for pair in range(full.first_affected[site], full.first_affected[site + 1]):
+            child = full.affected[pair]
             period, searched = own if child == site else draws.period[child, 0], False
-            if whole.theta[pair] < _MINOR:
-                n_touched = _withdraw(whole, change, work.flow, n_touched, pair, period)
+            if full.theta[pair] < _MINOR:
+                n_touched = _withdraw(full, change, work.flow, n_touched, pair, period)
                 continue
             if child != site:
                 draws.possible[child, 0] -= 1
@@ -132,27 +137,27 @@ def leave_out(
                     trees,
                     child,
                     plain_int(period),
-                    spared,
+                    not_taken,
                 )
                 draws.possible[child, 0] += 1
             for i in range(np.uint64(trees.span[child, 2]), np.uint64(trees.span[child, 3])):
                 stretch = trees.step[i, 2]
-                ratio = max(spared[stretch, 0], FLOOR) / whole.spared[i]
+                ratio = max(not_taken[stretch, 0], FLOOR) / full.not_taken[i]
                 n_touched = _note(change, n_touched, stretch, period, ratio)
-                spared[stretch, 0] = 1.0
+                not_taken[stretch, 0] = 1.0
             for i in range(work.fresh.span[child, 3] if searched else 0):
                 stretch = work.fresh.step[i, 2]
                 n_touched = _note(
-                    change, n_touched, stretch, period, max(spared[stretch, 0], FLOOR)
+                    change, n_touched, stretch, period, max(not_taken[stretch, 0], FLOOR)
                 )
-                spared[stretch, 0] = 1.0
+                not_taken[stretch, 0] = 1.0
         draws.period[site, 0] = own
         for period in range(own + 1, n_periods):
             strength[period, site, 0] = law.weight[site, period]
 
-        for i in range(served.first[site], served.first[site + 1]):
-            change.odds[served.stretch[i]] = served.share[i]
-            n_touched = _note(change, n_touched, served.stretch[i], own, 1.0)
+        for i in range(effects.first[site], effects.first[site + 1]):
+            change.amount[effects.stretch[i]] = effects.amount[i]
+            n_touched = _note(change, n_touched, effects.stretch[i], own, 1.0)
 
         largest = total = 0.0
         for stretch in change.touched[:n_touched]:
@@ -161,19 +166,17 @@ def leave_out(
                 log += change.log[stretch, period]
                 change.log[stretch, period] = 0.0
                 if abs(log) < 1e-3:
-                    shift = whole.unused[stretch, period] * log * (1 + log * (0.5 + log / 6))
+                    shift = full.inactive[stretch, period] * log * (1 + log * (0.5 + log / 6))
                 else:
-                    shift = np.exp(whole.log_unused[stretch, period] + log)
-                    shift -= whole.unused[stretch, period]
-                if len(served.odds):
-                    before = 1 - served.route_weight * (1 - whole.unused[stretch, period])
-                    odds = 1 + served.odds[stretch, period]
-                    left = odds - change.odds[stretch] * served.lost[site, period]
-                    shift = (before + served.route_weight * shift) / left - before / odds
+                    shift = np.exp(full.log_inactive[stretch, period] + log)
+                    shift -= full.inactive[stretch, period]
+                if equation is not None:
+                    before, amount = full.inactive[stretch, period], change.amount[stretch]
+                    shift = evaluate(equation, stretch, period, site, amount, before, shift)
                 squares += shift * shift
-                if whole.length_km[stretch] > 0:
+                if full.length_km[stretch] > 0:
                     largest = max(largest, shift * shift)
-            if whole.length_km[stretch] > 0:
-                total += squares * whole.length_km[stretch]
-            change.since[stretch], change.odds[stretch] = n_periods, 0.0
+            if full.length_km[stretch] > 0:
+                total += squares * full.length_km[stretch]
+            change.since[stretch], change.amount[stretch] = n_periods, 0.0
         scores[site, 0], scores[site, 1] = largest, total

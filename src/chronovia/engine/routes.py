@@ -13,7 +13,7 @@ from chronovia.basics.arrays import Floats, Ints, runs
 from chronovia.basics.threads import in_threads
 from chronovia.engine.flow import Work, itemise
 from chronovia.engine.influence import TOLERANCE, Draws
-from chronovia.engine.model import Model
+from chronovia.engine.routing import Routing
 from chronovia.engine.search import Scratch, search_all
 from chronovia.engine.trees import Trees
 
@@ -24,16 +24,16 @@ Digest = TypeVar("Digest")
 
 
 def _pieces(
-    model: Model, draws: Draws, children: Ints, earliest: Ints, latest: Ints, tolerance: float
+    routing: Routing, draws: Draws, children: Ints, earliest: Ints, latest: Ints, tolerance: float
 ) -> Iterator[tuple[Ints, Trees]]:
     """Yield children with their routes, as many at a time as fit into a small buffer."""
-    graph, n_sites = model.graph, len(model.period)
+    graph, n_sites = routing.graph, len(routing.period)
     scratch = Scratch.of(graph, len(draws.rho))
     earliest, latest = earliest.astype(np.int32), latest.astype(np.int32)
     while len(children):
         trees = Trees.empty(n_sites, n_sites + 2**17, len(graph.head) + 2**19)
         done = search_all(
-            graph, model.law, draws, scratch, trees, children, earliest, latest, tolerance
+            graph, routing.law, draws, scratch, trees, children, earliest, latest, tolerance
         )
         _, found, _, steps, _ = trees.span[children[done - 1]]
         yield children[:done], trees.cut(found, steps)
@@ -41,27 +41,27 @@ def _pieces(
 
 
 def store_routes(
-    model: Model, pilot: Draws, earliest: Ints, latest: Ints, room: int = STORE_BYTES
+    routing: Routing, pilot: Draws, earliest: Ints, latest: Ints, room: int = STORE_BYTES
 ) -> Trees:
     """Store routes for draws like ``pilot``, in which each site's period stays within its bounds.
 
     The routes reach a little further than the pilot needs. That only saves time: each later draw
     checks them against its own bound.
     """
-    sites = model.by_place(np.flatnonzero(pilot.possible.any(axis=1)))
+    sites = routing.by_place(np.flatnonzero(pilot.possible.any(axis=1)))
 
     def gather(children: Ints) -> list[tuple[Ints, Trees]]:
         kept, left = [], room * max(len(children) / len(sites), 1 / 8)
-        for done, trees in _pieces(model, pilot, children, earliest, latest, TOLERANCE / 10):
+        for done, trees in _pieces(routing, pilot, children, earliest, latest, TOLERANCE / 10):
             left -= trees.nbytes
             if left < 0:
                 break
             kept.append((done, trees))
         return kept
 
-    store = Trees.empty(len(model.period))
+    store = Trees.empty(len(routing.period))
     parts, found, steps = [store[2:]], 0, 0
-    for done, trees in chain.from_iterable(in_threads(gather, model.batches(sites))):
+    for done, trees in chain.from_iterable(in_threads(gather, routing.batches(sites))):
         if (room := room - trees.nbytes) < 0:
             break
         store.span[done] = trees.span[done] + [found, found, steps, steps, 0]
@@ -72,44 +72,51 @@ def store_routes(
 
 
 @dataclass(frozen=True)
-class Routes:
+class WeighedRoutes:
     """Some children's routes, with theta per site found and 1 - phi per step."""
 
     children: Ints
     trees: Trees
     theta: Floats
-    spared: Floats
+    not_taken: Floats
 
     @classmethod
-    def of(cls, model: Model, children: Ints, trees: Trees) -> "Routes":
-        """Weigh stored routes with the model's own inputs."""
-        theta, spared = np.zeros(len(trees.site)), np.ones(len(trees.step))
-        work, unused = Work.of(model.graph, model.base), np.ones((model.n_units, 1))
-        itemise(model.law, model.base, work, trees, children, theta, spared, unused)
-        return cls(children, trees, theta, spared)
+    def of(cls, routing: Routing, children: Ints, trees: Trees) -> "WeighedRoutes":
+        """Weigh stored routes with the routing's own inputs."""
+        theta, not_taken = np.zeros(len(trees.site)), np.ones(len(trees.step))
+        work, inactive = Work.of(routing.graph, routing.as_given), np.ones((routing.n_stretches, 1))
+        itemise(routing.law, routing.as_given, work, trees, children, theta, not_taken, inactive)
+        return cls(children, trees, theta, not_taken)
 
-    def factors(self, model: Model) -> list[tuple[int, Ints, Floats]]:
+    def factors(self, routing: Routing) -> list[tuple[int, Ints, Floats]]:
         """Give for each period the stretches that its children use, and the product of 1 - phi."""
         found: list[tuple[int, Ints, Floats]] = []
-        period = model.period[self.children]
+        period = routing.period[self.children]
         for run in runs(self.children, period):
             steps = slice(self.trees.span[run[0], 2], self.trees.span[run[-1], 3])
-            factor = np.ones(model.n_units)
-            np.multiply.at(factor, self.trees.step[steps, 2], self.spared[steps])
+            factor = np.ones(routing.n_stretches)
+            np.multiply.at(factor, self.trees.step[steps, 2], self.not_taken[steps])
             used = np.flatnonzero(factor < 1)
-            found.append((int(model.period[run[0]]), used, factor[used]))
+            found.append((int(routing.period[run[0]]), used, factor[used]))
         return found
 
-    def owner(self, column: int) -> Ints:
-        """Give the child of each site found (``column`` 0) or of each step (``column`` 2)."""
+    def child_of_sites(self) -> Ints:
+        """Give the child whose search found each of the sites."""
+        return self._child_of(0)
+
+    def child_of_steps(self) -> Ints:
+        """Give the child whose routes hold each of the steps."""
+        return self._child_of(2)
+
+    def _child_of(self, column: int) -> Ints:
         span = self.trees.span[self.children]
         order = np.argsort(span[:, column], kind="stable")
         return np.repeat(self.children[order], (span[:, column + 1] - span[:, column])[order])
 
 
 def each_routes(
-    model: Model,
-    digest: Callable[[Routes], Digest],
+    routing: Routing,
+    digest: Callable[[WeighedRoutes], Digest],
     children: Ints | None = None,
     tolerance: float = TOLERANCE,
 ) -> Iterator[Digest]:
@@ -117,20 +124,24 @@ def each_routes(
 
     def run(batch: Ints) -> list[Digest]:
         batch = np.ascontiguousarray(batch)
-        pieces = _pieces(model, model.base, batch, model.period, model.period, tolerance)
-        return [digest(Routes.of(model, done, trees)) for done, trees in pieces]
+        pieces = _pieces(
+            routing, routing.as_given, batch, routing.period, routing.period, tolerance
+        )
+        return [digest(WeighedRoutes.of(routing, done, trees)) for done, trees in pieces]
 
-    for digests in in_threads(run, model.batches(model.children if children is None else children)):
+    for digests in in_threads(
+        run, routing.batches(routing.children if children is None else children)
+    ):
         yield from digests
 
 
-def routes_between(model: Model, parent: Ints, child: Ints) -> Iterator[tuple[Ints, Trees]]:
+def routes_between(routing: Routing, parent: Ints, child: Ints) -> Iterator[tuple[Ints, Trees]]:
     """Yield the positions of each child's pairs, and its routes to just those parents.
 
     The routes' memory is reused for the next child.
     """
-    graph, n_sites = model.graph, len(model.period)
-    plain = model.with_rho(0).with_weights(np.ones((n_sites, 2)))
+    graph, n_sites = routing.graph, len(routing.period)
+    plain = routing.with_rho(0).with_weights(np.ones((n_sites, 2)))
     draws, scratch = plain.draws(np.full((n_sites, 1), 2)), Scratch.of(graph, 1)
     period, trees = draws.period.ravel(), Trees.empty(n_sites, n_sites, len(graph.head) + 1)
     order = np.argsort(child, kind="stable")
@@ -143,25 +154,25 @@ def routes_between(model: Model, parent: Ints, child: Ints) -> Iterator[tuple[In
 
 
 def all_routes(
-    model: Model, sources: Ints, targets: Ints, digest: Callable[[Ints, Trees], Digest]
+    routing: Routing, sources: Ints, targets: Ints, digest: Callable[[Ints, Trees], Digest]
 ) -> Iterator[Digest]:
     """Stream the routes from each source to every target, however far, through ``digest``."""
-    n_sites = len(model.period)
-    endless = model.draws(np.zeros((n_sites, 1), int))
+    n_sites = len(routing.period)
+    endless = routing.draws(np.zeros((n_sites, 1), int))
     endless.possible[:] = n_sites  # some parent is always unfound, so no search stops
     earliest, latest = np.ones((2, n_sites), int)
     earliest[targets] = 0
 
     def run(batch: Ints) -> list[Digest]:
-        return [digest(*found) for found in _pieces(model, endless, batch, earliest, latest, 0.0)]
+        return [digest(*found) for found in _pieces(routing, endless, batch, earliest, latest, 0.0)]
 
-    for digests in in_threads(run, model.with_rho(0).batches(np.asarray(sources, np.int64))):
+    for digests in in_threads(run, routing.with_rho(0).batches(np.asarray(sources, np.int64))):
         yield from digests
 
 
-def distances(model: Model, sites: Ints) -> Floats:
+def distances(routing: Routing, sites: Ints) -> Floats:
     """Give the distance from each of these sites to every other; inf where no path leads."""
-    n_sites = len(model.period)
+    n_sites = len(routing.period)
     rows, row = np.full((len(sites), n_sites), np.inf), np.empty(n_sites, int)
     row[sites] = np.arange(len(sites))
 
@@ -169,24 +180,24 @@ def distances(model: Model, sites: Ints) -> Floats:
         count = trees.span[done, 1] - trees.span[done, 0]
         rows[np.repeat(row[done], count), trees.site] = trees.km
 
-    list(all_routes(model, sites, np.arange(n_sites), fill))
+    list(all_routes(routing, sites, np.arange(n_sites), fill))
     return rows
 
 
-def spacing_km(model: Model, sites: Ints) -> float:
+def spacing_km(routing: Routing, sites: Ints) -> float:
     """Give these sites' mean distance to the nearest other, or 0 if no path joins any two."""
-    km = nearest_other_km(model, sites) if len(sites) else np.empty(0)
+    km = nearest_other_km(routing, sites) if len(sites) else np.empty(0)
     km = km[np.isfinite(km)]
     return float(km.sum() / max(len(km), 1))
 
 
-def nearest_other_km(model: Model, sites: Ints) -> Floats:
+def nearest_other_km(routing: Routing, sites: Ints) -> Floats:
     """Give the distance from each of some sites to the nearest other; inf where there is none.
 
     One search from all of them at once finds each site's territory. The path to the nearest other
     site crosses that territory's edge.
     """
-    graph, n_sites = model.graph, len(model.period)
+    graph, n_sites = routing.graph, len(routing.period)
     size = len(graph.first_arc) - 1
     arcs = (graph.weight, graph.head.astype(np.int32), graph.first_arc.astype(np.int32))
     km, _, owner = dijkstra(

@@ -28,7 +28,7 @@ class Scratch(NamedTuple):
     settled: Ints
     waiting: Ints
     """The nodes with slack that are reached and not settled."""
-    hopeful: Ints
+    candidates: Ints
     """The arcs that may end a shortest path."""
     slot: Ints
     paths: Floats
@@ -48,7 +48,7 @@ class Scratch(NamedTuple):
             tied_arc=np.empty(arcs, np.int32),
             settled=np.empty(nodes, np.uint32),
             waiting=np.empty(nodes, np.uint32),
-            hopeful=np.empty(arcs, np.uint32),
+            candidates=np.empty(arcs, np.uint32),
             slot=np.full(nodes, NONE, np.int32),
             paths=np.empty(nodes),
             scale=np.empty(nodes, np.int32),
@@ -145,13 +145,13 @@ def _trace(graph: Graph, scratch: Scratch, n_settled: int, trees: Trees, child: 
 
 
 @part
-def _list_hopeful(graph: Graph, scratch: Scratch, nodes: Ints) -> int:
+def _list_candidates(graph: Graph, scratch: Scratch, nodes: Ints) -> int:
     """List the arcs from these nodes that may end a shortest path, and give their number."""
     km, count = scratch.km, 0
     for node in nodes:
         here = km[node] - TIE_KM
         for arc in range(graph.first_arc[node], graph.first_arc[node + np.uint32(1)]):
-            scratch.hopeful[index(count)] = arc
+            scratch.candidates[index(count)] = arc
             count += here + graph.weight[arc] <= km[graph.head[arc]]
     return count
 
@@ -204,8 +204,10 @@ def search(
     any_tie, limit, nearest_waiting = False, np.inf, np.inf
     first = n_found = trees.span[child, 0]
     while n_scanned < n_settled:
-        n_hopeful = _list_hopeful(graph, scratch, settled[index(n_scanned) : index(n_settled)])
-        for arc in scratch.hopeful[: index(n_hopeful)]:
+        n_candidates = _list_candidates(
+            graph, scratch, settled[index(n_scanned) : index(n_settled)]
+        )
+        for arc in scratch.candidates[: index(n_candidates)]:
             head, here = graph.head[arc], km[graph.tail[arc]]
             there, known, last = here + graph.weight[arc], km[head], scratch.last_arc[head]
             is_shorter = there < known - TIE_KM

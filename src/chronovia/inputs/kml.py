@@ -15,9 +15,10 @@ import shapely
 
 from chronovia.basics.arrays import Floats
 from chronovia.basics.errors import refusal
+from chronovia.basics.words import distinct
 from chronovia.inputs.cells import text
 from chronovia.inputs.crs import LONLAT
-from chronovia.inputs.table import Findings, Table, distinct, listing
+from chronovia.inputs.table import Findings, Table, listing
 
 
 def _points(element: Element) -> Floats:

@@ -12,11 +12,12 @@ from shapely import GeometryType
 
 from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.basics.errors import refusal
+from chronovia.basics.words import distinct
 from chronovia.inputs import files
 from chronovia.inputs.columns import read_costs
 from chronovia.inputs.crs import LONLAT, STATE_CRS, choose_crs, locate, off_earth
 from chronovia.inputs.road_facts import read_road_facts
-from chronovia.inputs.table import Findings, Table, distinct
+from chronovia.inputs.table import Findings, Table
 from chronovia.inputs.vector import read_vector
 from chronovia.inputs.vetting import check_vertices
 from chronovia.study.sources import Roads, Waterways

@@ -11,6 +11,7 @@ import shapely
 
 from chronovia.basics.arrays import Shapes
 from chronovia.basics.errors import refusal
+from chronovia.basics.words import distinct
 from chronovia.basics.years import year_label
 from chronovia.inputs import files, sheets
 from chronovia.inputs.cells import text
@@ -23,7 +24,7 @@ from chronovia.inputs.places import P, PlaceRows, read_places
 from chronovia.inputs.road_facts import name_column
 from chronovia.inputs.sites import build_evidence, build_sites
 from chronovia.inputs.span import check_order, read_regions, stated_span
-from chronovia.inputs.table import Findings, Table, distinct
+from chronovia.inputs.table import Findings, Table
 from chronovia.inputs.vector import ARCHIVES, FORMATS, read_vector
 from chronovia.inputs.where import select_where
 from chronovia.study.settings import Study, Time

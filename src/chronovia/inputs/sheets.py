@@ -12,9 +12,10 @@ import pandas as pd
 
 from chronovia.basics import limits
 from chronovia.basics.errors import refusal
+from chronovia.basics.words import distinct
 from chronovia.inputs import files, headers
 from chronovia.inputs.cells import fold, text
-from chronovia.inputs.table import Findings, Table, distinct, listing
+from chronovia.inputs.table import Findings, Table, listing
 from chronovia.inputs.workbook import Grid, Workbook
 from chronovia.study.sources import Places
 

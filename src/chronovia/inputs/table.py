@@ -37,22 +37,6 @@ def listing(names: Iterable[object], most: int = 30) -> str:
     return ", ".join(quoted[:most]) + more
 
 
-def distinct(names: Iterable[str], pattern: str = "{} ({})") -> list[str]:
-    """Add a number to each name that repeats an earlier one in any letter case."""
-    names = list(names)
-    taken = {name.casefold() for name in names}
-    counts: dict[str, int] = {}
-    for position, name in enumerate(names):
-        key = name.casefold()
-        if key in counts:
-            while names[position].casefold() in taken:
-                counts[key] += 1
-                names[position] = pattern.format(name, counts[key])
-            taken.add(names[position].casefold())
-        counts.setdefault(key, 1)
-    return names
-
-
 @dataclass(frozen=True)
 class Table:
     """Cells indexed by the number that the user's program gives each row.

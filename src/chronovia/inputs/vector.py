@@ -22,9 +22,10 @@ import shapely
 from chronovia.basics import limits
 from chronovia.basics.arrays import Shapes
 from chronovia.basics.errors import refusal
+from chronovia.basics.words import distinct
 from chronovia.inputs import files, vetting
 from chronovia.inputs.kml import read_kml
-from chronovia.inputs.table import Findings, Table, distinct, listing
+from chronovia.inputs.table import Findings, Table, listing
 
 Kind = Literal["LineString", "Point", "Polygon"]
 

@@ -1,182 +1,93 @@
-"""Who reached whom (theta, equation 3), and by which roads."""
+"""The paper's model: the routes by which the towns' status spread.
 
-from dataclasses import dataclass
-from typing import Self
+Each child was reached from one earlier site, by the shortest route. With d the distance by road
+and w a parent's rank weight (Djurdjevac Conrad et al. 2024, equations 3 to 10):
 
-import numpy as np
+    influence(p, c) = w(p) exp(-rho d(p, c))
+    theta(p, c)     = influence(p, c) / the sum over all of c's possible parents
+    phi_c(e)        = the sum of theta over the routes that take segment e
+    alpha_e(t)      = 1 - the product of (1 - phi_c(e)) over the children up to period t
+
+These are what the engine computes, so this model is its routing and nothing more.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
 from scipy.sparse import csr_array
 
-from chronovia.basics import limits
-from chronovia.basics.arrays import Floats, Ints, runs
-from chronovia.engine.flow import carry
-from chronovia.engine.influence import TOLERANCE
-from chronovia.engine.model import Model
-from chronovia.engine.routes import Routes, each_routes, routes_between
-
-Pairs = tuple[Ints, Ints, Floats, Floats]
-"""Parents, children, distances and thetas."""
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.engine import Routing, cascades
+from chronovia.engine.executor import Advance
+from chronovia.engine.influence import EXPONENTIAL, POWER, TABLE, Draws
+from chronovia.engine.stability import stability
+from chronovia.engine.trees import Trees
+from chronovia.models.protocol import Words
+from chronovia.study.settings import Study
 
 
 @dataclass(frozen=True)
-class Family:
-    """The possible parents of each child, and what follows from them.
+class Cascade:
+    """The paper's model. It has every ability in `chronovia.models.protocol`."""
 
-    Attributes
-    ----------
-    parent, child, km, theta
-        The pairs, child by child and likeliest first. Those under 1e-9 are left out.
-    is_cut
-        Whether more were left out, to stay within the limit on pairs.
-    children, descendants
-        The number that each site is expected to have, over all pairs.
-    alpha
-        The model's (segments, periods) alpha, which comes of the same searches.
-    """
+    routing: Routing
 
-    parent: Ints
-    child: Ints
-    km: Floats
-    theta: Floats
-    is_cut: bool
-    children: Floats
-    descendants: Floats
-    alpha: Floats
+    needs_dead_ends: ClassVar[bool] = False
+    words: ClassVar[Words] = Words(
+        name="the road activation model", uninformed="no route between the sites runs over"
+    )
 
     @classmethod
-    def of(cls, model: Model) -> Self:
-        """Find the family of a model, in bounded memory."""
-        n_sites = len(model.period)
-        most = max(limits.PARENT_PAIRS // max(len(model.children), 1), 1)
-        children, descendants = np.zeros(n_sites), np.zeros(n_sites)
-        factors, is_cut = np.ones((model.n_periods, model.n_units)), False
-        kept: list[Pairs] = [(np.empty(0, int), np.empty(0, int), np.empty(0), np.empty(0))]
+    def build(cls, routing: Routing, place: Ints, study: Study) -> Self:
+        return cls(routing)
 
-        def digest(routes: Routes) -> tuple[Pairs, Ints, list[tuple[int, Ints, Floats]]]:
-            child, theta = routes.owner(0), routes.theta
-            order = np.flatnonzero(theta >= TOLERANCE)
-            order = order[np.argsort(2.0 * child[order] - theta[order], kind="stable")]
-            return (routes.trees.site, child, routes.trees.km, theta), order, routes.factors(model)
+    def with_routing(self, routing: Routing) -> Self:
+        return replace(self, routing=routing)
 
-        # Latest first, so that a child's own descendants are known before its parents' are.
-        for (parent, child, km, theta), order, found in each_routes(
-            model, digest, model.children[::-1]
-        ):
-            for period, used, factor in found:
-                factors[period, used] *= factor
-            children += np.bincount(parent, theta, n_sites)
-            for run in runs(np.arange(len(child)), model.period[child]):
-                gain = theta[run] * (1 + descendants[child[run]])
-                descendants += np.bincount(parent[run], gain, n_sites)
-            rank = np.arange(len(order)) - np.searchsorted(child[order], child[order])
-            is_cut |= bool((rank >= most).any())
-            order = order[rank < most]
-            kept.append((parent[order], child[order], km[order], theta[order]))
-        parent, child, km, theta = map(np.concatenate, zip(*kept, strict=True))
-        order = np.argsort(child, kind="stable")
-        pairs = parent[order], child[order], km[order], theta[order]
-        alpha = model.probabilities(model.combine(factors))
-        return cls(*pairs, is_cut, children, descendants, alpha)
+    @cached_property
+    def inactive(self) -> Floats:
+        return self._inactive(self.routing.inactive)
 
+    def _inactive(self, off_route: Floats) -> Floats:
+        return off_route
 
-def choose_parents(model: Model, rng: np.random.Generator | None) -> Pairs:
-    """Give a cascade's pairs.
+    def alpha(self, off_route: Floats | None = None) -> Floats:
+        inactive = self.inactive if off_route is None else self._inactive(off_route)
+        return self.routing.probabilities(inactive)
 
-    It is drawn at random, or with no generator it is the most probable one.
-    """
-    chance = rng.random(len(model.period)) if rng else None
+    def inactive_by_period(self, draws: Draws, stored: Trees | None = None) -> Iterator[Floats]:
+        return self.routing.inactive_by_period(draws, stored)
 
-    def choose(routes: Routes) -> list[tuple[int, int, float, float]]:
-        chosen = []
-        for child in routes.children:
-            start, stop = routes.trees.span[child, :2]
-            theta = routes.theta[start:stop]
-            if theta.any():
-                pick = start + (theta.argmax() if chance is None else _pick(theta, chance[child]))
-                site, km = routes.trees.site[pick], routes.trees.km[pick]
-                chosen.append((site, child, km, routes.theta[pick]))
-        return chosen
+    def leave_out(self, length_km: Floats, most_steps: float, advance: Advance | None) -> Floats:
+        return stability(self.routing, length_km, most_steps=most_steps, advance=advance)
 
-    rows = np.array([row for rows in each_routes(model, choose) for row in rows]).reshape(-1, 4)
-    return rows[:, 0].astype(int), rows[:, 1].astype(int), rows[:, 2], rows[:, 3]
+    def sites_using(self, stretch: int) -> Floats:
+        return cascades.sites_using(self.routing, stretch)
 
+    def contributions(self, at_least: float, children: Ints | None = None) -> csr_array:
+        return cascades.contributions(self.routing, at_least, children)
 
-def _pick(shares: Floats, chance: float) -> int:
-    total = np.cumsum(shares)
-    return int(np.searchsorted(total, chance * total[-1], side="right"))
+    def methods(self, study: Study) -> list[str]:
+        rho, decay = self.routing.rho, self.routing.law.decay
+        law = {
+            EXPONENTIAL: f"fell with network distance d as exp(−ρd), with ρ = {rho:.4g} per km",
+            POWER: f"fell with network distance d as d^−ρ, with ρ = {rho:.4g}",
+            TABLE: "was given by a function of our own",
+        }[decay]
+        if study.model.rho == "spacing" and decay != TABLE:
+            law += ", one over the mean distance between neighbouring sites"
+        ranks = ", ".join(f"{rank} {w:g}" for rank, w in (study.model.rank_weights or {}).items())
+        weighted = f"weighted by its rank ({ranks})" if ranks else "not weighted by rank"
+        return [
+            f"The influence of an earlier site {law}, and was {weighted}.",
+            "Equally short routes shared it equally.",
+        ]
 
+    def to_arrays(self) -> dict[str, Any]:
+        return self.routing.to_arrays()
 
-def pair_theta(model: Model, parent: Ints, child: Ints) -> Floats:
-    """Give theta for pairs with different children, however small it is."""
-    theta, n_sites = np.zeros(len(child)), len(model.period)
-    pair, parent_of = np.empty(n_sites, int), np.full(n_sites, -1)
-    pair[child], parent_of[child] = np.arange(len(child)), parent
-
-    def fill(routes: Routes) -> None:
-        owner = routes.owner(0)
-        named = routes.trees.site == parent_of[owner]
-        theta[pair[owner[named]]] = routes.theta[named]
-
-    list(each_routes(model, fill))
-    unfound = child[(theta == 0) & (model.period[parent] < model.period[child])]
-    list(each_routes(model, fill, np.intersect1d(unfound, model.children), tolerance=0))
-    return theta
-
-
-def route_shares(model: Model, parent: Ints, child: Ints) -> csr_array:
-    """Give, per pair and stretch, the share of the pair's shortest paths that take the stretch."""
-    rows, stretches, shares = [np.empty(0, int)], [np.empty(0, int)], [np.empty(0)]
-    for pairs, trees in routes_between(model, parent, child):
-        one = int(child[pairs[0]])
-        flow = np.zeros((trees.span[one, 4], len(pairs)))
-        flow[: len(trees.site)] = trees.site[:, None] == parent[pairs]
-        stretch, local = np.unique(trees.step[:, 2], return_inverse=True)
-        trees.step[:, 2], unused = local, np.ones((len(stretch), len(pairs)))
-        carry(flow, trees, one, unused)
-        step, lane = np.nonzero((unused < 1) & (stretch[:, None] > 0))
-        rows.append(pairs[lane])
-        stretches.append(stretch[step])
-        shares.append(1 - unused[step, lane])
-    where = (np.concatenate(rows), np.concatenate(stretches))
-    return csr_array((np.concatenate(shares), where), shape=(len(child), model.n_units))
-
-
-def sample_routes(
-    model: Model, parent: Ints, child: Ints, rng: np.random.Generator
-) -> list[list[int]]:
-    """Give for each pair the stretches of a shortest path, each path as likely as the next."""
-    routes: list[list[int]] = [[] for _ in child]
-    for pairs, trees in routes_between(model, parent, child):
-        steps = list(zip(*trees.step.T.tolist(), trees.share.tolist(), strict=True))
-        for slot, pair in np.argwhere(trees.site[:, None] == parent[pairs]).tolist():
-            left = rng.random()
-            for source, target, stretch, share in steps:
-                if source == slot and (left := left - share) < TOLERANCE:
-                    slot, left = target, rng.random()
-                    routes[pairs[pair]] += [stretch] if stretch else []
-    return routes
-
-
-def contributions(model: Model, at_least: float, children: Ints | None = None) -> csr_array:
-    """Give phi (equation 5) per site and stretch, where it is above 0 and at least that large."""
-
-    def large(routes: Routes) -> tuple[Floats, Ints, Ints]:
-        phi = 1 - routes.spared
-        keep = (phi >= at_least) & (phi > 0)
-        return phi[keep], routes.owner(2)[keep], routes.trees.step[keep, 2]
-
-    parts = [(np.empty(0), np.empty(0, int), np.empty(0, int))]
-    parts += each_routes(model, large, children)
-    phi, site, stretch = map(np.concatenate, zip(*parts, strict=True))
-    return csr_array((phi, (site, stretch)), shape=(len(model.period), model.n_units))
-
-
-def users(model: Model, stretch: int) -> Floats:
-    """Give each site's phi on one stretch."""
-    phi = np.zeros(len(model.period))
-
-    def fill(routes: Routes) -> None:
-        on = routes.trees.step[:, 2] == stretch
-        phi[routes.owner(2)[on]] = 1 - routes.spared[on]
-
-    list(each_routes(model, fill))
-    return phi
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        return cls(Routing.from_arrays(arrays))

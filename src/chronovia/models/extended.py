@@ -1,17 +1,28 @@
-"""What the extended model measures once: each stretch's nearest places, and its through traffic."""
+"""The extended model: a road may lie on a town's route, or serve the places around it.
 
-from dataclasses import replace
+A *place* is the sites on one spot. docs/extended-model.md gives the reasons for each term.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from chronovia.basics.arrays import Floats, Ints, runs
-from chronovia.basics.jit import tight_kernel
-from chronovia.engine.graph import ARRIVAL_KM, Graph
-from chronovia.engine.heap import drop_least, rise
-from chronovia.engine.model import Model
-from chronovia.engine.nearness import Nearness
-from chronovia.engine.routes import all_routes, spacing_km
+from chronovia.basics.arrays import Floats, Ints, check_stored
+from chronovia.basics.jit import part, tight_kernel
+from chronovia.basics.words import listing
+from chronovia.engine import Routing
+from chronovia.engine.executor import Advance
+from chronovia.engine.influence import Draws
+from chronovia.engine.routes import spacing_km
+from chronovia.engine.stability import stability
+from chronovia.engine.surroundings import nearest_sites, traffic
 from chronovia.engine.trees import Trees
+from chronovia.models.cascade import Cascade
+from chronovia.models.protocol import Words
+from chronovia.study.settings import Study
 
 NEIGHBOURS = 4
 HUBS = 256
@@ -24,115 +35,171 @@ USUAL_SPACING_KM = 12.5
 """The paper's 1 / rho, for a study in which no road joins two dated places."""
 
 
-def extend(
-    model: Model,
-    place: Ints,
-    *,
-    route_weight: float,
-    trunk: float,
-    local: float,
-    first_weight: float,
-) -> Model:
-    """Add nearness to a model whose graph keeps its dead ends.
+@part
+def _neither_cause(off_route: float, route_weight: float, odds: float) -> float:
+    """Give 1 - alpha from the paper's 1 - alpha and the odds that nearby places add."""
+    return (1 - route_weight * (1 - off_route)) / (1 + odds)
 
-    ``place`` numbers the sites' spots from west to east. It is the number of sites for a site that
-    is undated or unattached.
+
+class Nearness(NamedTuple):
+    """The odds that each stretch is in use for the sake of its nearest places.
+
+    The last place is none: it fills short rows, with odds 0.
     """
-    n_sites = len(place)
-    by_period = np.lexsort((model.period, place))
-    delegates = by_period[np.unique(place[by_period], return_index=True)[1]]
-    delegates = delegates[place[delegates] < n_sites]  # the earliest site of each place
-    spacing = spacing_km(model, delegates[model.period[delegates] < model.n_periods])
-    spacing = spacing or USUAL_SPACING_KM
 
-    site, km = _nearest_sites(model.graph, delegates)
-    edge = km[:, -1:]
-    here = np.where(edge < np.inf, edge / np.sqrt(NEIGHBOURS), spacing)
-    pull = 1 / (km / (spacing ** (1 - local) * here**local) + CORE)
-    component = np.append(model.graph.component, n_sites)[site[:, 0]]
-    busy = (QUIET + _traffic(model, delegates, component)) ** trunk
-    nearness = Nearness(
-        site_place=place.astype(np.int64),
-        near_place=np.append(place, n_sites).astype(np.uint32)[site[:, :-1]],
-        near_odds=busy[:, None] * (pull[:, :-1] - pull[:, -1:]),
-        route_weight=float(route_weight),
-        first_weight=float(first_weight),
+    site_place: Ints
+    near_place: Ints
+    """Per stretch, its nearest places."""
+    near_odds: Floats
+    """What each of those adds to the stretch's odds once it is reached."""
+    route_weight: float
+    first_weight: float
+
+    @classmethod
+    def measure(
+        cls,
+        routing: Routing,
+        place: Ints,
+        *,
+        route_weight: float,
+        trunk: float,
+        local: float,
+        first_weight: float,
+    ) -> Self:
+        """Find each stretch's nearest places and its through traffic."""
+        n_sites = len(place)
+        by_period = np.lexsort((routing.period, place))
+        earliest = by_period[np.unique(place[by_period], return_index=True)[1]]
+        earliest = earliest[place[earliest] < n_sites]  # one site stands for each place
+        spacing = spacing_km(routing, earliest[routing.period[earliest] < routing.n_periods])
+        spacing = spacing or USUAL_SPACING_KM
+
+        site, km = nearest_sites(routing, earliest, NEIGHBOURS + 1)
+        fifth_km = km[:, -1:]
+        local_spacing = np.where(fifth_km < np.inf, fifth_km / np.sqrt(NEIGHBOURS), spacing)
+        pull = 1 / (km / (spacing ** (1 - local) * local_spacing**local) + CORE)
+        busy = (QUIET + traffic(routing, earliest, site[:, 0], HUBS)) ** trunk
+        return cls(
+            site_place=place.astype(np.int64),
+            near_place=np.append(place, n_sites).astype(np.uint32)[site[:, :-1]],
+            near_odds=busy[:, None] * (pull[:, :-1] - pull[:, -1:]),
+            route_weight=float(route_weight),
+            first_weight=float(first_weight),
+        )
+
+    def place_periods(self, period: Ints, n_periods: int) -> Ints:
+        """Give each place the earliest of its sites' (sites, lanes) periods."""
+        lanes = period.shape[1]
+        earliest = np.full((len(period) + 1, lanes), n_periods, period.dtype)
+        cell = self.site_place[:, None] * lanes + np.arange(lanes)
+        np.minimum.at(earliest.ravel(), cell.ravel(), period.ravel())
+        return earliest
+
+    def strength(self, place_period: Ints, period: int | Ints) -> Floats:
+        """Give the share of their odds that places add in a period."""
+        return np.where(place_period == 0, self.first_weight, place_period <= period)
+
+
+@tight_kernel
+def _combine(near: Nearness, strength: Floats, off_route: Floats, inactive: Floats) -> None:
+    """Write 1 - alpha from the paper's 1 - alpha. Both are (stretches, lanes) arrays."""
+    place, odds, weight = near.near_place, near.near_odds, near.route_weight
+    for i in range(len(inactive)):  # the four places are spelt out, so that lanes run as vectors
+        a, b, c, d = place[i, 0], place[i, 1], place[i, 2], place[i, 3]
+        p, q, r, s = odds[i, 0], odds[i, 1], odds[i, 2], odds[i, 3]
+        for lane in range(inactive.shape[1]):
+            total = p * strength[a, lane] + q * strength[b, lane]
+            total += r * strength[c, lane] + s * strength[d, lane]
+            inactive[i, lane] = _neither_cause(off_route[i, lane], weight, total)
+
+
+class LossOfSite(NamedTuple):
+    """The change in 1 - alpha when a site is left out, as an `engine.leave_out.Equation`."""
+
+    route_weight: float
+    odds: Floats
+    """Per stretch and period, with every site."""
+    lost: Floats
+    """Per site and period, the strength that its place loses without it."""
+
+    def __call__(
+        self, stretch: int, period: int, site: int, own_odds: float, off_route: float, shift: float
+    ) -> float:
+        odds = self.odds[stretch, period]
+        left = odds - own_odds * self.lost[site, period]
+        before = _neither_cause(off_route, self.route_weight, odds)
+        return _neither_cause(off_route + shift, self.route_weight, left) - before
+
+
+@dataclass(frozen=True)
+class Extended(Cascade):
+    """The paper's model with nearness as a second cause. It explains only its route part."""
+
+    nearness: Nearness
+
+    needs_dead_ends: ClassVar[bool] = True
+    words: ClassVar[Words] = Words(
+        name="an extension of the road activation model",
+        uninformed="no part of the model reaches",
+        route_note="This shows only the route part of the model.",
+        never_reached="counted only as neighbours of roads and as ends of through routes",
     )
-    return replace(model, nearness=nearness)
 
+    @classmethod
+    def build(cls, routing: Routing, place: Ints, study: Study) -> Self:
+        return cls(routing, Nearness.measure(routing, place, **study.extended.model_dump()))
 
-def _nearest_sites(graph: Graph, sites: Ints) -> tuple[Ints, Floats]:
-    """Give the nearest of some sites to each stretch's middle, and how far they are by road."""
-    n_sites, n_nodes = len(graph.component), len(graph.first_arc) - 1
-    shape = (n_nodes + len(graph.stretch_km), NEIGHBOURS + 1)
-    site, km = np.full(shape, n_sites), np.full(shape, np.inf)
-    room = 2 * shape[1] * len(graph.head) + n_sites + 2
-    _label(graph, sites, site, km, np.empty(room), np.empty(room, np.int64))
-    return site[n_nodes:], km[n_nodes:]
+    def _inactive(self, off_route: Floats) -> Floats:
+        near, inactive = self.nearness, np.empty_like(off_route)
+        reached = near.place_periods(self.routing.as_given.period, len(off_route))
+        for period, (row, found) in enumerate(zip(off_route, inactive, strict=True)):
+            _combine(near, near.strength(reached, period), row.reshape(-1, 1), found.reshape(-1, 1))
+        return inactive
 
+    def inactive_by_period(self, draws: Draws, stored: Trees | None = None) -> Iterator[Floats]:
+        near, routing = self.nearness, self.routing
+        reached = near.place_periods(draws.period, routing.n_periods)
+        inactive = np.empty((routing.n_stretches, len(draws.rho)))
+        for period, off_route in enumerate(routing.inactive_by_period(draws, stored)):
+            _combine(near, near.strength(reached, period), off_route, inactive)
+            yield inactive
 
-@tight_kernel
-def _label(graph: Graph, sites: Ints, site: Ints, km: Floats, keys: Floats, items: Ints) -> None:
-    """Search from all sites at once, letting the nearest few through each node.
+    def leave_out(self, length_km: Floats, most_steps: float, advance: Advance | None) -> Floats:
+        near, routing = self.nearness, self.routing
+        n_sites, periods = len(routing.period), np.arange(routing.n_periods)
+        order = np.lexsort((routing.period, near.site_place))
+        place, period = near.site_place[order], routing.period[order]
+        # Only the earliest site of a place is missed, and only until the next one is reached.
+        is_first = np.diff(place, prepend=-1) > 0
+        following = np.where(np.roll(is_first, -1), routing.n_periods, np.roll(period, -1))
+        own, lost = near.strength(period[:, None], periods), np.empty((n_sites, len(periods)))
+        lost[order] = is_first[:, None] * (own - near.strength(following[:, None], periods))
+        where = near.near_place.ravel(), np.indices(near.near_place.shape)[0].ravel()
+        by_place = csr_array((near.near_odds.ravel(), where), (n_sites + 1, routing.n_stretches))
+        odds = np.ascontiguousarray(by_place[place[is_first]].T @ own[is_first])
+        loss, effects = LossOfSite(near.route_weight, odds, lost), by_place[near.site_place]
+        return stability(routing, length_km, loss, effects, most_steps=most_steps, advance=advance)
 
-    The rows of ``site`` and ``km`` are the graph's nodes, and then the stretches' middles.
-    """
-    n_sites, n_nodes, size = len(graph.component), len(graph.first_arc) - 1, 0
-    keys[0] = -np.inf
-    for source in sites:
-        size += 1
-        rise(keys, items, size, ARRIVAL_KM, (n_sites + source) * n_sites + source)
-    while size > 0:
-        here, (node, source) = keys[1], divmod(items[1], n_sites)
-        drop_least(keys, items, size)
-        size -= 1
-        rank = 0
-        while rank < site.shape[1] and site[node, rank] != source and km[node, rank] < np.inf:
-            rank += 1
-        if rank == site.shape[1] or site[node, rank] == source:
-            continue
-        site[node, rank], km[node, rank] = source, here
-        if node >= n_nodes:
-            continue
-        for arc in range(graph.first_arc[node], graph.first_arc[node + 1]):
-            middle, head = n_nodes + graph.stretch[arc], graph.head[arc]
-            if middle > n_nodes and km[middle, -1] == np.inf:
-                size += 1
-                rise(keys, items, size, here + graph.weight[arc] / 2, middle * n_sites + source)
-            if head >= n_sites and km[head, -1] == np.inf:
-                size += 1
-                rise(keys, items, size, here + graph.weight[arc], head * n_sites + source)
+    def methods(self, study: Study) -> list[str]:
+        used = listing(f"{key} = {value:g}" for key, value in study.extended)
+        return [
+            *super().methods(study),
+            "In chronovia's extended model, a road could also be in use for the sake of the four "
+            "nearest sites once they were reached, the more so the more shortest routes between "
+            f"sites ran over it ({used}).",
+        ]
 
+    def to_arrays(self) -> dict[str, Any]:
+        return super().to_arrays() | self.nearness._asdict()
 
-def _traffic(model: Model, sites: Ints, component: Ints) -> Floats:
-    """Count each stretch's routes from hubs, against the mean of its component's travelled road."""
-    graph = model.graph
-    ordered = sites[np.argsort(graph.component[sites], kind="stable")]
-    hubs = [np.empty(0, int)]
-    for group in runs(ordered, graph.component[ordered]):
-        count = min(len(group), HUBS)
-        hubs.append(group[(2 * np.arange(count) + 1) * len(group) // (2 * count)])
-
-    def count_routes(done: Ints, trees: Trees) -> Floats:
-        total = np.zeros(model.n_units)
-        _tally(trees, done, np.empty(len(graph.first_arc)), total)
-        return total
-
-    routes = np.zeros(model.n_units)
-    for part in all_routes(model, np.concatenate(hubs), sites, count_routes):
-        routes += part
-    travelled = graph.stretch_km * (routes > 0)
-    total, km = (np.bincount(component, x)[component] for x in (travelled * routes, travelled))
-    return np.asarray(np.divide(routes * km, total, out=np.zeros_like(routes), where=total > 0))
-
-
-@tight_kernel
-def _tally(trees: Trees, sources: Ints, flow: Floats, total: Floats) -> None:
-    """Add to each stretch the number of these routes that take it. Tied ones share."""
-    for source in sources:
-        for slot in range(trees.span[source, 4]):
-            flow[slot] = slot < trees.span[source, 1] - trees.span[source, 0]
-        for i in range(trees.span[source, 2], trees.span[source, 3]):
-            carried = trees.share[i] * flow[trees.step[i, 0]]
-            total[trees.step[i, 2]] += carried
-            flow[trees.step[i, 1]] += carried * (trees.step[i, 0] != trees.step[i, 1])
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        routing = Routing.from_arrays(arrays)
+        n_sites, near = len(routing.period), (routing.n_stretches, NEIGHBOURS)
+        check_stored(
+            arrays,
+            site_place=((n_sites,), n_sites + 1),
+            near_place=(near, n_sites + 1),
+            near_odds=(near, np.inf),
+        )
+        return cls(routing, Nearness._make(np.asarray(arrays[x])[()] for x in Nearness._fields))

@@ -13,8 +13,8 @@ import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
+from chronovia.basics.words import distinct
 from chronovia.basics.years import period_columns
-from chronovia.inputs.table import distinct
 from chronovia.outputs import styles
 from chronovia.outputs.tables import as_wkb, plain_columns
 from chronovia.results.result import Result

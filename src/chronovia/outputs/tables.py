@@ -11,7 +11,7 @@ import pyarrow.csv
 import shapely
 
 from chronovia.basics.arrays import Shapes
-from chronovia.inputs.table import distinct
+from chronovia.basics.words import distinct
 
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 LATER_FORMULA = r'([;\r\n])("*[=+\-@])'

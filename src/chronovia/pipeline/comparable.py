@@ -8,7 +8,7 @@ import pandas as pd
 import shapely
 
 from chronovia.analysis.matching import Pieces, missing_from
-from chronovia.analysis.validation import coordinates
+from chronovia.analysis.validation import spots_and_periods
 from chronovia.basics.errors import Problems
 from chronovia.results.result import Result
 
@@ -77,8 +77,7 @@ def _check_roads(pair: Runs, problems: Problems) -> None:
 
 
 def _finds(evidence: gpd.GeoDataFrame) -> pd.MultiIndex:
-    period = evidence["period"].to_numpy(np.int64, na_value=-1)
-    return pd.MultiIndex.from_arrays([*coordinates(evidence).round(7).T, period])
+    return pd.MultiIndex.from_arrays(list(spots_and_periods(evidence).T))
 
 
 def _check_evidence(runs: Runs, problems: Problems) -> None:

@@ -12,7 +12,7 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia.analysis.blocks import FEWEST_BLOCKS, Blocks, Estimate, too_thin
+from chronovia.analysis.blocks import FEWEST_BLOCKS, too_thin
 from chronovia.analysis.fit import Background, Items
 from chronovia.analysis.matching import Pieces
 from chronovia.analysis.sweep import map_change
@@ -21,8 +21,8 @@ from chronovia.analysis.validation import dated_sites, validate
 from chronovia.analysis.verdict import signed_interval, standing
 from chronovia.basics.errors import refusal
 from chronovia.basics.years import period_columns
+from chronovia.folder.loading import load
 from chronovia.network.measure import Measure
-from chronovia.outputs.folder import load
 from chronovia.outputs.gis import write_layer
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.tables import write_csv
@@ -149,7 +149,7 @@ def compare(
         check_free(out, _FILES, _KIND)
     loaded = [result if isinstance(result, Result) else load(result) for result in results]
     runs = dict(zip(names or _names(results), loaded, strict=True))
-    comparison = _Bench(runs, common_pieces(runs)).comparison()
+    comparison = _Scorer(runs, common_pieces(runs)).comparison()
     if out is not None:
         comparison.save(out)
     return comparison
@@ -174,22 +174,23 @@ def _records(table: pd.DataFrame) -> Any:
 
 
 def _settings(run: Result) -> dict[str, Any]:
-    model, counts = run.summary["model"], run.summary["counts"]
-    weights = ", ".join(f"{rank} {w:g}" for rank, w in (model["rank_weights"] or {}).items())
+    model, counts = run.record.model, run.record.counts
     return {
-        **{key: model[key] for key in ("kind", "decay", "rho")},
-        "rank_weights": weights or None,
+        "kind": model.kind,
+        "decay": model.decay,
+        "rho": model.rho,
+        "rank_weights": model.weights_text or None,
         "cost": run.study.roads.cost,
         "waterways": len(run.waterways),
-        "sites": counts["sites"],
-        "roots": counts["roles"]["root"],
-        "children": counts["roles"]["child"],
-        "informed_km": counts["informed_km"],
-        "active_km": counts["active_km"],
+        "sites": counts.sites,
+        "roots": counts.roles["root"],
+        "children": counts.roles["child"],
+        "informed_km": counts.informed_km,
+        "active_km": counts.active_km,
     }
 
 
-class _Bench:
+class _Scorer:
     """Scores every run on the pieces of road that they have in common."""
 
     def __init__(self, runs: Runs, pieces: Pieces) -> None:
@@ -237,25 +238,21 @@ class _Bench:
         evidence, settings = next((pair for pair in given if pair[1]), (None, None))
         if evidence is None or settings is None:
             return
+        radius_km = settings.radius_km
         evidence, _ = validate(
-            evidence[["period", "geometry"]],
+            evidence.filter(["period", "kind", "geometry"]),
             self.alpha[self.judged[0]],
             lines=self.lines,
             sites=np.empty((0, 2)),
             boundaries=self.boundaries,
             measure=self.measure,
-            radius_km=settings.radius_km,
+            radius_km=radius_km,
         )
         if reason := Items.of(evidence).too_few():
             self.notes.append(reason)
             return
-        background = Background.prepare(evidence, self.lines, self.measure, settings.radius_km)
-        blocks = Blocks.around(background.items.points, self.seed)
-        aucs = {name: blocks.mean(background.percentiles(self.alpha[name])) for name in self.judged}
-        baselines = [
-            background.baseline(*dated_sites(self.runs[name].sites)).mean() for name in aucs
-        ]
-        yield from self._paired("fit", aucs, baselines, blocks)
+        judge = Background.prepare(evidence, self.lines, self.measure, radius_km, seed=self.seed)
+        yield from self._paired("fit", judge)
 
     def _truth(self) -> Iterator[dict[str, Any]]:
         dated = next((name for name, run in self.runs.items() if run.study.roads.built), None)
@@ -267,19 +264,15 @@ class _Bench:
         if truth is None:
             self.notes.append(NOTHING_TO_TELL_APART)
             return
-        scores = {name: truth.scores(self.alpha[name]) for name in self.judged}
-        aucs = {name: truth.auc(score) for name, score in scores.items()}
-        nearness = (truth.baseline(*dated_sites(self.runs[name].sites)) for name in aucs)
-        baselines = [truth.by_period(score).mean() for score in nearness]
-        yield from self._paired("truth", aucs, baselines, truth.blocks)
-        for name, score in scores.items():
-            self.rows[name]["truth_brier"] = truth.brier(score).mean()
+        yield from self._paired("truth", truth)
+        for name in self.judged:
+            self.rows[name]["truth_brier"] = truth.brier(truth.scores(self.alpha[name])).mean()
 
-    def _paired(
-        self, test: str, aucs: dict[str, Estimate], baselines: Sequence[float], blocks: Blocks
-    ) -> Iterator[dict[str, Any]]:
+    def _paired(self, test: str, judge: Background | Truth) -> Iterator[dict[str, Any]]:
         """Note each run's AUC, and yield the difference of each pair."""
-        for (name, auc), baseline in zip(aucs.items(), baselines, strict=True):
+        aucs, blocks = {name: judge.auc(self.alpha[name]) for name in self.judged}, judge.blocks
+        for name, auc in aucs.items():
+            baseline = judge.baseline_auc(*dated_sites(self.runs[name].sites)).value
             self.rows[name] |= auc.named(f"{test}_auc") | {f"{test}_baseline_auc": baseline}
         if len(blocks) < FEWEST_BLOCKS:
             self.notes.append(

@@ -1,155 +1,170 @@
-"""The steps that say how good the answer is: validation, fit and calibration."""
+"""The steps that say how good the model's answer is: validation, fit and calibration."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia.analysis.blocks import Blocks, Estimate
 from chronovia.analysis.calibration import Spread, calibrate
-from chronovia.analysis.fit import Background, Items, summarise_fit
+from chronovia.analysis.fit import Background, Items
 from chronovia.analysis.permutation import permutation_test
+from chronovia.analysis.records import Calibration, Fit, Sweep, TruthScores, Unjudged, Validation
 from chronovia.analysis.sweep import rhos_around, summarise_sweep, sweep
 from chronovia.analysis.truth import NOTHING_TO_TELL_APART, Truth, summarise_truth
 from chronovia.analysis.validation import dated_sites, validate
 from chronovia.basics import limits
 from chronovia.basics.arrays import Floats
-from chronovia.engine.influence import EXPONENTIAL, TABLE
-from chronovia.pipeline import modelling
-from chronovia.pipeline.context import Context, NotApplicableError
+from chronovia.basics.errors import NotApplicableError
+from chronovia.engine.executor import Advance, Executor
+from chronovia.models.protocol import Model, Redraws
+from chronovia.pipeline.activation import Activated
+from chronovia.pipeline.preparation import Prepared
 
 Score = Callable[[Floats], float]
 """Gives the AUC of an alpha."""
 
 
-def validation(context: Context) -> None:
+@dataclass(frozen=True)
+class Judged:
+    """What these steps have found. Each gives a copy with its own findings added.
+
+    Attributes
+    ----------
+    evidence
+        The study's evidence, with its scores.
+    tables
+        The small tables behind the charts.
+    """
+
+    evidence: gpd.GeoDataFrame | None
+    validation: Validation | Unjudged | None = None
+    fit: Fit | Unjudged | None = None
+    truth: TruthScores | Unjudged | None = None
+    sweep: Sweep | None = None
+    calibration: Calibration | Unjudged | None = None
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+def validation(prepared: Prepared, activated: Activated) -> Judged:
     """Score each item of evidence by the roads beside it."""
-    settings = context.inputs.study.evidence
-    if context.evidence is None or settings is None:
+    inputs = prepared.inputs
+    if inputs.evidence is None or inputs.study.evidence is None:
         raise NotApplicableError("The study has no evidence.")
-    context.evidence, context.summary["validation"] = validate(
-        context.evidence,
-        context.alpha,
-        lines=context.network.segments.geometry.to_numpy(),
-        sites=dated_sites(context.sites)[0],
-        boundaries=context.inputs.boundaries,
-        measure=context.measure,
-        radius_km=settings.radius_km,
+    evidence, record = validate(
+        inputs.evidence,
+        activated.alpha,
+        lines=prepared.network.segments.geometry.to_numpy(),
+        sites=dated_sites(prepared.sites)[0],
+        boundaries=inputs.boundaries,
+        measure=prepared.measure,
+        radius_km=inputs.study.evidence.radius_km,
     )
+    return Judged(evidence, validation=record)
 
 
-def fit(context: Context) -> None:
+def fit(
+    prepared: Prepared, activated: Activated, judged: Judged, executor: Executor, advance: Advance
+) -> Judged:
     """Score the map against the evidence and the known building years, and at other rho."""
-    has_truth = context.inputs.study.roads.built is not None
-    if context.evidence is None and not has_truth:
+    has_truth = prepared.inputs.study.roads.built is not None
+    if judged.evidence is None and not has_truth:
         raise NotApplicableError("The study has neither evidence nor known building years.")
-    extended = None
-    if not context.model.nearness and not _nothing_to_judge(context):
-        extended = modelling.extended(context.model, context.inputs, context.network).alpha()
-    by_evidence = _fit_evidence(context, extended) if context.evidence is not None else None
-    by_truth = _fit_truth(context, extended) if has_truth else None
-    _sweep(context, by_evidence or by_truth)
+    by_evidence = by_truth = None
+    if judged.evidence is not None:
+        judged = judged if judged.validation else validation(prepared, activated)
+        judged, by_evidence = _fit_evidence(prepared, activated, judged, executor, advance)
+    if has_truth:
+        judged, by_truth = _fit_truth(prepared, activated.alpha, judged)
+    return _sweep(prepared, activated.model, judged, by_evidence or by_truth, advance)
 
 
-def calibration(context: Context) -> None:
+def calibration(prepared: Prepared, model: Model, judged: Judged, advance: Advance) -> Judged:
     """Estimate rho from the sites' dates, and show how the map changes with it."""
-    if context.model.law.decay != EXPONENTIAL:
+    if prepared.parameters.decay != "exponential":
         raise NotApplicableError("Calibration is for exponential decay only.")
-    spread = Spread.of(context.model, (context.sites["role"] == "never").to_numpy())
-    if len(spread.period) > limits.SITES_CALIBRATED_UNASKED and not context.asked:
+    spread = Spread.of(model.routing, (prepared.sites["role"] == "never").to_numpy())
+    if len(spread.period) > limits.SITES_CALIBRATED_UNASKED and prepared.inputs.study.steps is None:
         raise NotApplicableError(
             f"Calibration measures every pair of sites, so with over "
             f"{limits.SITES_CALIBRATED_UNASKED:,} it runs only if it is named among the steps."
         )
-    if reason := _nothing_to_judge(context):
-        context.summary["calibration"] = {"reason": reason}
-        return
-    context.summary["calibration"], profile = calibrate(spread, context.model.rho, context.advance)
-    if profile is not None:
-        context.tables["profile"] = profile
-    if "sweep" not in context.tables:  # with nothing to score by, the map's change still tells
-        _sweep(context, None)
+    if reason := _nothing_to_judge(prepared):
+        return replace(judged, calibration=Unjudged(reason=reason))
+    record, profile = calibrate(spread, model.routing.rho, advance)
+    tables = judged.tables if profile is None else judged.tables | {"profile": profile}
+    judged = replace(judged, calibration=record, tables=tables)
+    # With nothing to score by, the map's change with rho still tells.
+    return judged if "sweep" in tables else _sweep(prepared, model, judged, None, advance)
 
 
-def _sweep(context: Context, score: Score | None) -> None:
-    model = context.model
-    rho = model.rho or context.summary["model"].get("spacing_rho")
-    if rho and model.law.decay != TABLE and not _nothing_to_judge(context):
-        length_km = context.network.segments["length_km"].to_numpy()
-        context.tables["sweep"] = sweep(model, rhos_around(rho, model), length_km, score)
-        if model.rho:
-            context.summary["sweep"] = summarise_sweep(context.tables["sweep"], model.rho)
+def _sweep(
+    prepared: Prepared, model: Model, judged: Judged, score: Score | None, advance: Advance
+) -> Judged:
+    used = prepared.parameters.rho
+    middle = used or prepared.parameters.spacing_rho
+    if used is None or not middle or not isinstance(model, Redraws) or _nothing_to_judge(prepared):
+        return judged
+    table = sweep(model, rhos_around(middle, model.routing), prepared.length_km, score, advance)
+    record = summarise_sweep(table, used) if used else None
+    return replace(judged, sweep=record, tables=judged.tables | {"sweep": table})
 
 
-def _nothing_to_judge(context: Context) -> str | None:
-    if context.model.n_periods == 1:
+def _nothing_to_judge(prepared: Prepared) -> str | None:
+    if prepared.routing.n_periods == 1:
         return "There is only one period, so no site is earlier than another."
-    if not len(context.model.children):
+    if not len(prepared.routing.children):
         return "No site is a child: none has an earlier site that a road leads to."
     return None
 
 
-def _gain(extended: Estimate, own: Estimate) -> dict[str, float]:
-    return {"auc": extended.value, **(extended - own).named("difference")}
-
-
-def _fit_evidence(context: Context, extended: Floats | None) -> Score | None:
-    if "validation" not in context.summary:
-        validation(context)
-    study, evidence = context.inputs.study, context.evidence
+def _fit_evidence(
+    prepared: Prepared, activated: Activated, judged: Judged, executor: Executor, advance: Advance
+) -> tuple[Judged, Score | None]:
+    study, evidence, alpha = prepared.inputs.study, judged.evidence, activated.alpha
     assert evidence is not None
     assert study.evidence is not None
     items, radius_km = Items.of(evidence), study.evidence.radius_km
-    reason = _nothing_to_judge(context) or context.summary["validation"].get("reason")
-    if reason or not len(items):
-        context.evidence = evidence.assign(percentile=np.nan, baseline_percentile=np.nan)
-        context.summary["fit"] = {"reason": reason or items.too_few()}
-        return None
+    unscored = judged.validation.reason if isinstance(judged.validation, Unjudged) else None
+    if reason := _nothing_to_judge(prepared) or unscored or (None if items else items.too_few()):
+        evidence = evidence.assign(percentile=np.nan, baseline_percentile=np.nan)
+        return replace(judged, evidence=evidence, fit=Unjudged(reason=reason)), None
 
-    lines = context.network.segments.geometry.to_numpy()
-    background = Background.prepare(evidence, lines, context.measure, radius_km)
-    own = background.percentiles(context.alpha)
-    sites = dated_sites(context.sites)
-    baseline = background.baseline(*sites)
-    context.evidence = evidence.assign(
+    lines, sites = prepared.network.segments.geometry.to_numpy(), dated_sites(prepared.sites)
+    background = Background.prepare(evidence, lines, prepared.measure, radius_km, seed=study.seed)
+    own, baseline = background.percentiles(alpha), background.baseline(*sites)
+    evidence = evidence.assign(
         percentile=items.per_row(own), baseline_percentile=items.per_row(baseline)
     )
     if reason := items.too_few():
-        context.summary["fit"] = {"reason": reason}
-        return None
+        return replace(judged, evidence=evidence, fit=Unjudged(reason=reason)), None
 
-    test, aucs = permutation_test(
-        context.model,
-        background,
-        shuffles=study.fit.shuffles,
-        seed=study.seed,
-        executor=context.executor,
-        advance=context.advance,
-    )
-    summary = summarise_fit(items, own, baseline, seed=study.seed) | test
+    figures, tables = dict(background.summarise(own, baseline)), judged.tables
     away = background.away_from(sites[0], radius_km)
     if len(away.points) > len(away.items) and not away.items.too_few():
-        ranks = away.percentiles(context.alpha), away.baseline(*sites)
-        summary["away_from_sites"] = summarise_fit(away.items, *ranks, seed=study.seed)
-    if extended is not None:
-        blocks = Blocks.around(items.points, study.seed)
-        summary["extended"] = _gain(blocks.mean(background.percentiles(extended)), blocks.mean(own))
-    context.summary["fit"] = summary
-    context.tables["shuffles"] = pd.DataFrame({"auc": aucs})
-    return lambda alpha: float(background.percentiles(alpha).mean())
+        figures["away_from_sites"] = away.summarise(away.percentiles(alpha), away.baseline(*sites))
+    if isinstance(activated.model, Redraws):
+        figures["shuffles"] = study.fit.shuffles
+        figures["p_value"], aucs = permutation_test(
+            activated.model,
+            background,
+            shuffles=study.fit.shuffles,
+            seed=study.seed,
+            executor=executor,
+            advance=advance,
+        )
+        tables = tables | {"shuffles": pd.DataFrame({"auc": aucs})}
+    judged = replace(judged, evidence=evidence, fit=Fit(**figures), tables=tables)
+    return judged, lambda other: float(background.percentiles(other).mean())
 
 
-def _fit_truth(context: Context, extended: Floats | None) -> Score | None:
-    inputs, segments = context.inputs, context.network.segments
-    truth = Truth.prepare(segments, inputs.boundaries, context.measure, inputs.study.seed)
-    reason = _nothing_to_judge(context)
+def _fit_truth(prepared: Prepared, alpha: Floats, judged: Judged) -> tuple[Judged, Score | None]:
+    inputs, segments = prepared.inputs, prepared.network.segments
+    truth = Truth.prepare(segments, inputs.boundaries, prepared.measure, inputs.study.seed)
+    reason = _nothing_to_judge(prepared)
     if reason or truth is None:
-        context.summary["truth"] = {"reason": reason or NOTHING_TO_TELL_APART}
-        return None
-    baseline = truth.baseline(*dated_sites(context.sites))
-    context.summary["truth"], tables = summarise_truth(truth, context.alpha, baseline)
-    context.tables.update(tables)
-    if extended is not None:
-        aucs = (truth.auc(truth.scores(alpha)) for alpha in (extended, context.alpha))
-        context.summary["truth"]["extended"] = _gain(*aucs)
-    return lambda alpha: float(truth.by_period(truth.scores(alpha)).mean())
+        return replace(judged, truth=Unjudged(reason=reason or NOTHING_TO_TELL_APART)), None
+    record, tables = summarise_truth(truth, alpha, truth.baseline(*dated_sites(prepared.sites)))
+    judged = replace(judged, truth=record, tables=judged.tables | tables)
+    return judged, lambda other: float(truth.by_period(truth.scores(other)).mean())

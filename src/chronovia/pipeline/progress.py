@@ -1,46 +1,78 @@
-"""Progress bars, and the time that each step takes."""
+"""Showing progress: to the caller's own function, in a notebook, or on a terminal."""
 
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
+import rich.progress
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from chronovia.basics.jit import on_compile
+from chronovia.basics.progress import Callback, Progress, Tracker
 
 _COMPILING = "Compiling the engine for this computer. This takes about 15 seconds, once only."
-
-
-class Watch:
-    """Times the steps of a run, and shows on a terminal how far the current one is."""
-
-    def __init__(self, progress: Progress) -> None:
-        self.seconds: dict[str, float] = {}
-        self._progress = progress
-
-    @contextmanager
-    def step(self, name: str) -> Iterator[None]:
-        """Show and time one step."""
-        task, start = self._progress.add_task(name.capitalize(), total=None), time.perf_counter()
-        try:
-            yield
-        finally:
-            self._progress.remove_task(task)
-        self.seconds[name] = round(time.perf_counter() - start, 4)
-
-    def advance(self, done: int, total: int) -> None:
-        """Move the current step's bar."""
-        self._progress.update(self._progress.task_ids[-1], completed=done, total=total)
+_REDRAW_SECONDS = 0.1
 
 
 @contextmanager
-def watch(*, show: bool) -> Iterator[Watch]:
-    """Follow a run."""
-    console = Console(stderr=True, quiet=not show, force_jupyter=False)
-    columns = TextColumn("{task.description:12}"), BarColumn(), TaskProgressColumn()
-    hidden = not (show and sys.stderr.isatty())
-    bars = Progress(*columns, TimeElapsedColumn(), console=console, transient=True, disable=hidden)
-    with bars, on_compile(lambda: console.print(_COMPILING, highlight=False)):
-        yield Watch(bars)
+def tracking(progress: bool | Callback) -> Iterator[Tracker]:
+    """Follow a run with a callback, with a bar (True), or in silence (False)."""
+    with ExitStack() as stack:
+        if callable(progress):
+            tracker = Tracker(progress)
+        elif progress:
+            console = Console(stderr=True)
+            bar = _in_notebook() if console.is_jupyter else _on_terminal(console)
+            tracker = Tracker(stack.enter_context(bar))
+        else:
+            tracker = Tracker()
+        with on_compile(lambda: tracker.note(_COMPILING)):
+            yield tracker
+
+
+@contextmanager
+def _on_terminal(console: Console) -> Iterator[Callback]:
+    bars = rich.progress.Progress(
+        "{task.description:12}",
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.file.isatty(),
+    )
+
+    def show(progress: Progress) -> None:
+        if progress.note:
+            console.print(progress.note, highlight=False)
+        elif progress.total is None:
+            for task in bars.task_ids:
+                bars.remove_task(task)
+            bars.add_task(progress.step.capitalize(), total=None)
+        else:
+            bars.update(bars.task_ids[-1], completed=progress.done, total=progress.total)
+
+    with bars:
+        yield show
+
+
+@contextmanager
+def _in_notebook() -> Iterator[Callback]:
+    """Draw one line of plain HTML, which needs no widget to be installed."""
+    from IPython.display import DisplayHandle
+
+    line, last_drawn = DisplayHandle(), 0.0
+
+    def show(progress: Progress) -> None:
+        nonlocal last_drawn
+        if progress.total is None or time.monotonic() - last_drawn > _REDRAW_SECONDS:
+            amount = f' value="{progress.done}" max="{progress.total}"' if progress.total else ""
+            words = progress.note or progress.step.capitalize()
+            line.update({"text/html": f"<progress{amount}></progress> {words}"}, raw=True)
+            last_drawn = time.monotonic()
+
+    line.display({"text/html": ""}, raw=True)
+    try:
+        yield show
+    finally:
+        line.update({"text/html": ""}, raw=True)

@@ -1,59 +1,72 @@
-"""The steps that run the activation again under other inputs."""
+"""The steps that compute the model again under other inputs."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from chronovia.analysis.ensemble import Dates, Uncertainty
 from chronovia.analysis.ensemble import ensemble as run_ensemble
+from chronovia.analysis.records import Ensemble, Sensitivity
 from chronovia.analysis.sensitivity import sensitivity as run_sensitivity
-from chronovia.analysis.stability import TooManyRoutesError
-from chronovia.analysis.stability import stability as run_stability
-from chronovia.engine.influence import TABLE
-from chronovia.pipeline.context import Context, NotApplicableError
+from chronovia.basics.errors import NotApplicableError
+from chronovia.engine.executor import Advance, Executor
+from chronovia.models.protocol import LeavesOut, Model, Redraws, with_ability
+from chronovia.pipeline.preparation import Prepared
 from chronovia.pipeline.tables import by_period, first_reaching
 
-_STEPS_UNASKED = 2e10  # about two minutes on two cores
+_MOST_ROUTE_STEPS_UNASKED = 2e10  # about two minutes on two cores
 
 
-def sensitivity(context: Context) -> None:
+class Shifted(NamedTuple):
+    """The outcome of the sensitivity step."""
+
+    record: Sensitivity
+    table: pd.DataFrame
+
+
+class Drawn(NamedTuple):
+    """The outcome of the ensemble step."""
+
+    record: Ensemble
+    table: pd.DataFrame
+
+
+def sensitivity(prepared: Prepared, model: Model, executor: Executor, advance: Advance) -> Shifted:
     """Move sites one period earlier at random."""
-    study, segments = context.inputs.study, context.network.segments
+    study = prepared.inputs.study
     mse = run_sensitivity(
-        context.model,
+        with_ability(model, Redraws),
         draws=study.sensitivity.draws,
         probability=study.sensitivity.shift_probability,
         seed=study.seed,
-        executor=context.executor,
-        advance=context.advance,
+        executor=executor,
+        advance=advance,
     )
-    table = by_period("mse", context.inputs.boundaries, mse)
-    context.tables["sensitivity"] = pd.concat([segments["segment"], table], axis=1)
-    context.summary["sensitivity"] = {
-        "draws": study.sensitivity.draws,
-        "mean_mse": float(np.average(mse.mean(axis=1), weights=segments["length_km"])),
-        "max_mse": float(mse.max()),
-    }
+    record = Sensitivity(
+        draws=study.sensitivity.draws,
+        mean_mse=np.average(mse.mean(axis=1), weights=prepared.length_km),
+        max_mse=mse.max(),
+    )
+    table = by_period("mse", prepared.inputs.boundaries, mse)
+    return Shifted(record, pd.concat([prepared.network.segments["segment"], table], axis=1))
 
 
-def stability(context: Context) -> None:
+def stability(prepared: Prepared, model: Model, advance: Advance) -> pd.DataFrame:
     """Leave out each site in turn."""
-    model, length_km = context.model, context.network.segments["length_km"].to_numpy()
-    most_steps = np.inf if context.asked else _STEPS_UNASKED
-    try:
-        scores = run_stability(model, length_km, most_steps=most_steps, advance=context.advance)
-    except TooManyRoutesError as error:
-        raise NotApplicableError(str(error)) from None
-    table = pd.DataFrame(context.sites[["id", "name"]]).assign(
+    most_steps = _MOST_ROUTE_STEPS_UNASKED if prepared.inputs.study.steps is None else np.inf
+    scores = with_ability(model, LeavesOut).leave_out(prepared.length_km, most_steps, advance)
+    table = pd.DataFrame(prepared.sites[["id", "name"]]).assign(
         max_squared_change=scores[:, 0], squared_change_km=scores[:, 1]
     )
-    context.tables["stability"] = table[model.period < model.n_periods].sort_values(
+    return table[model.routing.period < model.routing.n_periods].sort_values(
         "squared_change_km", ascending=False, kind="stable", ignore_index=True
     )
 
 
-def _dates(context: Context) -> Dates | None:
+def _dates(prepared: Prepared) -> Dates | None:
     """Give the sites' ranges of years, or nothing for a status table."""
-    sites, boundaries = context.sites, context.inputs.boundaries
+    sites, boundaries = prepared.sites, prepared.inputs.boundaries
     if sites["year"].isna().all():
         return None
     too_late, is_attached = boundaries[-1] + 1, (sites["role"] != "unattached").to_numpy()
@@ -64,36 +77,35 @@ def _dates(context: Context) -> Dates | None:
     return Dates(first, last, boundaries)
 
 
-def ensemble(context: Context) -> None:
+def ensemble(prepared: Prepared, model: Model, executor: Executor, advance: Advance) -> Drawn:
     """Draw all that is uncertain together."""
-    study, boundaries = context.inputs.study, context.inputs.boundaries
+    study, boundaries = prepared.inputs.study, prepared.inputs.boundaries
     if (settings := study.ensemble) is None:
         raise NotApplicableError("The study has no [ensemble] table.")
-    if settings.rho and context.model.law.decay == TABLE:
+    if settings.rho and prepared.parameters.rho is None:
         raise NotApplicableError("The ensemble draws rho, which your influence function lacks.")
     job = Uncertainty(
-        context.model,
-        dates=_dates(context),
+        with_ability(model, Redraws),
+        dates=_dates(prepared),
         shift_probability=study.sensitivity.shift_probability,
         rho=settings.rho,
         route_noise=settings.route_noise,
         site_loss=settings.site_loss,
         seed=study.seed,
     )
-    mean, deviation = run_ensemble(
-        job, draws=settings.draws, executor=context.executor, advance=context.advance
-    )
+    mean, deviation = run_ensemble(job, draws=settings.draws, executor=executor, advance=advance)
     error = deviation / np.sqrt(settings.draws)
+    record = Ensemble(
+        draws=settings.draws,
+        max_se=error.max(),
+        stress_test=settings.site_loss > 0,
+        varied=job.varied(),
+    )
     columns = [
-        context.network.segments["segment"],
+        prepared.network.segments["segment"],
         by_period("mean", boundaries, mean),
         by_period("sd", boundaries, deviation),
         by_period("se", boundaries, error),
         *(first_reaching(mean, n / 100, boundaries).rename(f"reaches_{n}") for n in (10, 50, 90)),
     ]
-    context.tables["ensemble"] = pd.concat(columns, axis=1)
-    context.summary["ensemble"] = {
-        "draws": settings.draws,
-        "max_se": float(error.max()),
-        "stress_test": settings.site_loss > 0,
-    }
+    return Drawn(record, pd.concat(columns, axis=1))

@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from chronovia.analysis.calibration import DROP
 from chronovia.analysis.verdict import signed_interval
+from chronovia.basics.thresholds import LIKELIHOOD_DROP
+from chronovia.basics.words import counted
 from chronovia.basics.years import year_label
 from chronovia.outputs.figures.page import Page, Target, set_title
 from chronovia.outputs.figures.subject import spread, without_step
 from chronovia.outputs.figures.text import BODY, lettering
 from chronovia.outputs.theme import BLUE, GREY, INK, ORANGE, PALE
-from chronovia.results.describe import counted
 from chronovia.results.result import Result
 
 MODEL: dict[str, Any] = {"color": BLUE, "marker": "o", "ms": 4, "lw": 1.3}
@@ -157,7 +157,7 @@ def calibration(result: Result, *, ax: Target = None) -> Axes:
     axes.add_line(
         Line2D([], [], color=PALE, lw=6, label=f"95% interval: {low:.2g} to {high:.2g}")
     ).set_solid_capstyle("butt")
-    axes.axhline(-DROP, **GUIDE)
+    axes.axhline(-LIKELIHOOD_DROP, **GUIDE)
     label = f"Estimate: {facts['rho']:.2g}"
     axes.plot(facts["rho"], 0, label=label, clip_on=False, color=ORANGE, marker="s", ms=4, ls="")
     _rho_axis(axes, result, [0, high / 2, table["rho"].max()])

@@ -8,6 +8,7 @@ import shapely
 from matplotlib.axes import Axes
 
 from chronovia.basics.arrays import Bools, Floats
+from chronovia.basics.words import counted
 from chronovia.outputs import theme
 from chronovia.outputs.figures.ground import Ground
 from chronovia.outputs.figures.page import Target, set_title
@@ -23,7 +24,6 @@ from chronovia.outputs.figures.subject import (
 )
 from chronovia.outputs.figures.text import TITLE, label
 from chronovia.outputs.theme import MarkerStyle
-from chronovia.results.describe import counted
 from chronovia.results.result import Result
 
 LEVELS = (10, 50, 90)

@@ -10,11 +10,11 @@ import shapely
 
 from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 from chronovia.basics.errors import refusal
+from chronovia.basics.thresholds import INFORMED
+from chronovia.basics.words import counted
 from chronovia.basics.years import period_columns, year_label
-from chronovia.engine import INFORMED
 from chronovia.outputs.figures.ground import Ground, corners
 from chronovia.outputs.figures.page import NothingToDrawError, Target, given_axes, lacking
-from chronovia.results.describe import counted
 from chronovia.results.result import Result
 
 Years = int | Sequence[int] | None

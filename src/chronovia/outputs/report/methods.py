@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from chronovia.basics.words import counted
 from chronovia.basics.years import year_label
-from chronovia.results.describe import counted
 from chronovia.study.settings import Study
 from chronovia.study.sources import Source
 

@@ -8,11 +8,11 @@ import geopandas as gpd
 import pandas as pd
 import tomli_w
 
-from chronovia.engine.influence import TABLE
+from chronovia.basics.words import distinct
 from chronovia.inputs.cells import text
 from chronovia.inputs.files import checksum
 from chronovia.inputs.read import frame_table
-from chronovia.inputs.table import Findings, distinct
+from chronovia.inputs.table import Findings
 from chronovia.outputs.gis import write_layer
 from chronovia.results.result import Result
 from chronovia.study.settings import Study
@@ -31,14 +31,14 @@ NOT_REPEATABLE = """\
 def write_study(result: Result, stage: Path, folder: Path) -> None:
     """Write study.toml and inputs/ in ``stage``, with paths that will work from ``folder``."""
     # Only the steps that ran are listed: naming a skipped one would force it.
-    study = result.study.model_copy(update={"steps": tuple(result.summary["steps"])})
+    study = result.study.model_copy(update={"steps": result.record.steps})
     settings = relative_settings(study, folder)
     for name, frame in result.frames.items():
         file, source = stage / "inputs" / f"{name}.gpkg", _sources(settings)[name]
         _write_frame(frame, file, source)
         area = [study.roads.area] if name == "roads" and isinstance(study.roads.area, Path) else []
         source |= {"path": f"inputs/{file.name}", "layer": name, "sha256": checksum([file, *area])}
-    own_influence = result.model.law.decay == TABLE
+    own_influence = result.record.model.decay == "own"
     if own_influence:
         settings["model"]["decay"] = "an influence function written in Python"
     heading = NOT_REPEATABLE if own_influence else REPEATABLE
@@ -69,7 +69,9 @@ def input_files(result: Result) -> list[Path]:
 
 def _sources(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Give the input tables of the settings, under the names that frames have."""
-    sources = {name: settings[name] for name in ("roads", "sites", "evidence") if name in settings}
+    sources: dict[str, dict[str, Any]] = {
+        name: settings[name] for name in ("roads", "sites", "evidence") if name in settings
+    }
     if isinstance(regions := settings["time"].get("earliest"), dict):
         sources["earliest"] = regions
     waterways = settings.get("waterways", ())
@@ -84,16 +86,21 @@ def _relative(file: Path, folder: Path) -> str:
         return file.as_posix()
 
 
-def _write_frame(frame: pd.DataFrame, file: Path, source: dict[str, Any]) -> None:
-    """Write a frame's cells as they were read. In CSV, text could be a formula or be altered."""
-    table = frame_table(frame, file, Findings())
+def as_read(frame: pd.DataFrame) -> gpd.GeoDataFrame:
+    """Give an input frame's cells as they are read, as numbers and text, indexed by row number."""
+    table = frame_table(frame, Path(), Findings())
     cells = table.cells.apply(lambda cells: cells.map(text) if cells.dtype == object else cells)
-    if not (source.get("id") or source.get("name")):
-        # The ids were the row numbers, and a GeoPackage numbers its rows anew.
-        source["id"] = distinct([*cells, "row"])[-1]
-        cells[source["id"]] = cells.index
     shapes = [None] * len(cells) if table.shapes is None else table.shapes
     geometry = distinct([*cells, "geometry"])[-1]
     cells[geometry] = gpd.array.from_shapely(shapes, crs=table.crs)
+    return gpd.GeoDataFrame(cells, geometry=geometry)
+
+
+def _write_frame(frame: gpd.GeoDataFrame, file: Path, source: dict[str, Any]) -> None:
+    """Write an input frame as a GeoPackage. In CSV, text could be a formula or be altered."""
+    if not (source.get("id") or source.get("name")):
+        # The ids were the row numbers, and a GeoPackage numbers its rows anew.
+        source["id"] = distinct([*frame, "row"])[-1]
+        frame = frame.assign(**{source["id"]: frame.index})
     file.parent.mkdir(exist_ok=True)
-    write_layer(gpd.GeoDataFrame(cells, geometry=geometry), file, file.stem)
+    write_layer(frame, file, file.stem)

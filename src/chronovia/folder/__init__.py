@@ -1,0 +1,1 @@
+"""The results folder: saving, loading, earlier formats, and the study that repeats a run."""

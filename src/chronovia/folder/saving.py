@@ -1,0 +1,101 @@
+"""Saving a result as a folder, and checking beforehand that this can work."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from chronovia.basics.progress import Tracker
+from chronovia.folder.provenance import input_files, write_study
+from chronovia.folder.store import STORE, write_store
+from chronovia.outputs.gis import write_geopackage
+from chronovia.outputs.staging import check_free, staged
+from chronovia.outputs.tables import write_csv
+from chronovia.results.result import Result
+from chronovia.results.summary import FORMAT
+from chronovia.study.settings import STEPS
+
+KIND = "results"
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".gif")
+PER_SEGMENT = ("segments", "sensitivity", "ensemble")
+CSV_TABLES = (*PER_SEGMENT, "parents", "sites", "evidence", "stability")
+FILES = (
+    *(f"{name}.csv" for name in CSV_TABLES),
+    *("results.gpkg", "segments.qml", "summary.json", "study.toml", "report.html"),
+    *(f"tables/{name}.csv" for name in ("shuffles", "reliability", "truth", "profile", "sweep")),
+    *(f"{STORE}/{name}" for name in ("contents.json", "arrays.npz")),
+)
+
+
+def check_writable(folder: str | Path) -> None:
+    """Refuse a folder that is read-only, or where results would overwrite a user's file."""
+    names = list(FILES)
+    if (figures := Path(folder) / "figures").is_dir():  # importing their names takes a while
+        from chronovia.outputs.figures.files import FIGURES
+
+        stems = {figure.__name__ for figure in FIGURES}
+        found = (file for file in figures.glob("*") if file.stem in stems)
+        names += [f"figures/{file.name}" for file in found if file.suffix in FIGURE_SUFFIXES]
+    check_free(folder, names, KIND)
+
+
+def save(result: Result, folder: str | Path, *, figures: bool = True, report: bool = True) -> None:
+    """Write a results folder, whole or not at all.
+
+    Earlier results there are replaced, and no other file is touched.
+
+    Raises
+    ------
+    InputError
+        If a file of the user's is in the way, or the folder cannot be written.
+    """
+    write_folder(result, Path(folder), Tracker(), figures=figures, report=report)
+
+
+def write_folder(
+    result: Result, folder: Path, tracker: Tracker, *, figures: bool, report: bool
+) -> Result:
+    """Save a result, and give a copy whose summary has the steps and times of writing it."""
+    check_writable(folder)
+    record, drawn = result.record, {"figures": figures, "report": report}
+    steps = tuple(step for step in STEPS if drawn.get(step, step in record.steps))
+    seconds = {step: time for step, time in record.seconds.items() if step not in drawn}
+    record = record.model_copy(update={"format": FORMAT, "steps": steps, "seconds": seconds})
+    result = _in_segment_order(replace(result, record=record))
+    with staged(folder, KIND, keep=input_files(result)) as stage:
+        with tracker.step("writing"):
+            _write_data(result, stage, folder)
+        if figures:
+            with tracker.step("figures"):
+                from chronovia.outputs.figures import write_figures
+
+                write_figures(result, stage / "figures")
+        if report:
+            with tracker.step("report"):
+                from chronovia.outputs.report import write_report
+
+                write_report(result, stage / "report.html", figures=stage / "figures")
+        record = record.model_copy(update={"seconds": seconds | tracker.seconds})
+        (stage / "summary.json").write_bytes(f"{record.to_json()}\n".encode())
+    return replace(result, record=record)
+
+
+def _in_segment_order(result: Result) -> Result:
+    """Undo any sorting by the user of the tables that the maps match row by row."""
+    tables = {name: getattr(result, name) for name in PER_SEGMENT}
+    in_order = {
+        name: table.sort_values("segment", ignore_index=True)
+        for name, table in tables.items()
+        if table is not None and not table["segment"].is_monotonic_increasing
+    }
+    return replace(result, **in_order)
+
+
+def _write_data(result: Result, stage: Path, folder: Path) -> None:
+    for name in CSV_TABLES:
+        if (table := getattr(result, name)) is not None:
+            write_csv(table, stage / f"{name}.csv")
+    for name, table in result.tables.items():
+        (stage / "tables").mkdir(exist_ok=True)
+        write_csv(table, stage / "tables" / f"{name}.csv")
+    write_geopackage(result, stage / "results.gpkg")
+    write_study(result, stage, folder)
+    write_store(result, stage, folder)
