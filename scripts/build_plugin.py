@@ -27,7 +27,7 @@ def fill(plugin: Path) -> None:
     version = next(plugin.glob("*.whl")).name.split("-")[1]
     with (plugin / "metadata.txt").open("a", encoding="utf-8") as metadata:
         metadata.write(f"version={version}\n")
-    descriptions = {
+    descriptions = {table.name: table.description for table in tables()} | {
         f"{table.name}.{key.name}": key.description for table in tables() for key in table.keys
     }
     (plugin / "descriptions.json").write_text(json.dumps(descriptions), encoding="utf-8")

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -119,6 +120,22 @@ def test_options_change_the_study(study, command, boundaries):
     used = chronovia.read_study("results/study.toml")
     assert (used.time.earliest, used.time.latest) == (-200, 500)
     assert (used.time.boundaries, used.model.rho) == ((-50, 100, 400), 0.05)
+
+
+@pytest.mark.parametrize("arguments", [["check"], ["run", "--steps=sensitivity,report"]])
+def test_json_tells_the_steps_in_order_and_ends_with_done(study, command, arguments):
+    status, said, error = command(*arguments, study, "--json")
+    *events, done = map(json.loads, said.splitlines())
+    progress = [event for event in events if event["event"] == "progress"]
+    fractions = [event["fraction"] for event in progress]
+    assert (status, error, done["event"]) == (0, "", "done")
+    assert [event["step"] for event in progress[:2]] == ["read", "network"]
+    assert 0 == fractions[0] < fractions[-1] <= 1
+    assert fractions == sorted(fractions)
+    assert any(event["text"].startswith("Sites: 70") for event in events)
+    if "run" in arguments:
+        assert progress[-1]["step"] == "report"
+        assert all(Path(done[key]).is_file() for key in ("layers", "study", "report"))
 
 
 def test_json_gives_every_problem_on_a_line_of_its_own(study, command):

@@ -64,8 +64,8 @@ class Install(_Algorithm):
 
     identifier, title = "install", "Install or repair chronovia"
     purpose = (
-        "Installs chronovia afresh, in a folder of its own in your QGIS profile. This needs the "
-        "internet and 1 GB of disk space. Nothing of QGIS's is changed."
+        "Installs chronovia afresh, in a folder of its own. This needs the internet and "
+        "about 1 GB of disk space. Nothing of QGIS's is changed."
     )
 
     def initAlgorithm(self, config: Any = None) -> None:
@@ -104,7 +104,7 @@ class _Command(_Algorithm):
     ) -> tuple[list[str], dict[str, str]]:
         """Copy the layers into a folder. Give the arguments, and the name of each copy's layer."""
         feedback.setProgressText("Copying the layers")
-        names, given, sheets = {}, set(), []
+        names, given, arguments = {}, set(), []
         for entry in form.LAYERS:
             source = self.parameterAsSource(values, entry.name, context)
             if source is None:
@@ -118,15 +118,17 @@ class _Command(_Algorithm):
             if saved := layers.spreadsheet(layer, source):
                 file, sheet = saved
                 copy = shutil.copyfile(file, folder / f"{table}{file.suffix}")
-                sheets += [form.setting(f"{table}.sheet", sheet)] if sheet else []
+                arguments += [form.setting(f"{table}.sheet", sheet)] if sheet else []
             else:
                 copy = folder / f"{table}.gpkg"
                 layers.export(source, copy, context, feedback)
+            is_input = entry.key == f"{table}.path"  # the command takes these as they are, in order
+            arguments.append(str(copy) if is_input else form.setting(entry.key, str(copy)))
             names[str(copy)] = source.sourceName()
             given.add(entry.name)
         typed = (entry.name for entry in form.ENTRIES if entry not in form.LAYERS)
         texts = {x: self.parameterAsString(values, x, context) for x in (*typed, "SETTINGS")}
-        return [*names, *sheets, *form.options(texts, given)], names
+        return [*arguments, *form.options(texts, given)], names
 
 
 class Check(_Command):

@@ -39,8 +39,16 @@ ENTRIES = (
     Entry("SITE_DATE", "Site's date", "sites.date", of="SITES"),
     Entry("EVIDENCE", "Evidence, such as milestones", "evidence.path", _PLACES),
     Entry("EVIDENCE_DATE", "Evidence's date", "evidence.date", of="EVIDENCE"),
-    Entry("EARLIEST", "No road is older than (such as 350 BC)", "time.earliest"),
-    Entry("LATEST", "Every road had opened by", "time.latest", advanced=True),
+    Entry("EARLIEST", "Earliest possible date (such as 350 BC)", "time.earliest"),
+    Entry(
+        "REGIONS",
+        "Regions, each with its own earliest date",
+        "time.earliest.path",
+        _TYPES.TypeVectorPolygon,
+        advanced=True,
+    ),
+    Entry("REGION_DATE", "Region's date", "time.earliest.date", of="REGIONS", advanced=True),
+    Entry("LATEST", "Latest possible date", "time.latest", advanced=True),
     Entry("BOUNDARIES", "Periods end in (such as 27 BC, AD 100)", "time.boundaries", advanced=True),
     Entry("ROAD_CLOSED", "Year closed, where known", "roads.closed", of="ROADS", advanced=True),
     Entry("SITE_NAME", "Site's name", "sites.name", of="SITES", advanced=True),
@@ -64,14 +72,17 @@ OTHER_SETTINGS = "Other settings, one to a line (such as sites.reach_km = 5)"
 
 def _description(key: str) -> str:
     """Give a setting's description. The build copies them from chronovia."""
-    return str(json.loads(Path(__file__).with_name("descriptions.json").read_bytes())[key])
+    descriptions = json.loads(Path(__file__).with_name("descriptions.json").read_bytes())
+    while key not in descriptions or key.endswith(".path"):
+        key = key.rpartition(".")[0]
+    return str(descriptions[key])
 
 
 def _parameter(entry: Entry) -> Any:
     common = {"name": entry.name, "description": entry.label, "optional": not entry.required}
     if entry.shape is not None:
-        return QgsProcessingParameterFeatureSource(types=[entry.shape], **common)
-    if entry.of:
+        parameter = QgsProcessingParameterFeatureSource(types=[entry.shape], **common)
+    elif entry.of:
         parameter = QgsProcessingParameterField(parentLayerParameterName=entry.of, **common)
     else:
         parameter = QgsProcessingParameterString(**common)
@@ -96,7 +107,7 @@ def help_text() -> str:
         f"<p><b>{html.escape(entry.label.split(' (')[0])}.</b> "
         f"{html.escape(_description(entry.key))}</p>"
         for entry in ENTRIES
-        if entry.shape is None and not entry.advanced
+        if not entry.advanced
     )
 
 

@@ -24,8 +24,9 @@ _NO_PYTHON = (
 
 
 def home() -> Path:
-    """Give the private environment's folder, which is in the user's QGIS profile."""
-    return Path(QgsApplication.qgisSettingsDirPath()) / "chronovia"
+    """Give the private environment's folder: in the QGIS profile, unless Windows roams that."""
+    parent = os.environ.get("LOCALAPPDATA") or QgsApplication.qgisSettingsDirPath()
+    return Path(parent) / "chronovia-environment"
 
 
 def find() -> list[str] | None:
@@ -61,7 +62,7 @@ def install(feedback: Any) -> list[str]:
             reason = " ".join(line for line in said if line.lower().startswith("error"))
             raise QgsProcessingException(
                 f"chronovia could not be installed. {reason or ' '.join(said[-3:])}\n"
-                "It needs the internet and 1 GB of free disk space. Press Run to try again."
+                "It needs the internet and about 1 GB of disk space. Press Run to try again."
             )
     _receipt().touch()
     feedback.pushInfo("chronovia is installed.")

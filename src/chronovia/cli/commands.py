@@ -118,7 +118,8 @@ def check(
     """Read everything, list every problem, and say what was understood."""
     with speaking(as_json) as voice:
         given = settings(changes, earliest, latest, boundaries)
-        voice.say(chronovia.check(*at_most_three(files), settings=given))
+        progress = voice.progress(_READING)
+        voice.say(chronovia.check(*at_most_three(files), settings=given, progress=progress))
         voice.finish("No problems found.")
 
 

@@ -52,7 +52,8 @@ class JsonVoice(Voice):
                 _emit("message", now.note)
                 return
             within = now.done / now.total if now.total else 0
-            reached = round((steps.index(now.step) + within) / len(steps), 2)
+            before = steps.index(now.step) if now.step in steps else 0
+            reached = round((before + within) / len(steps), 2)
             if now.step != told or reached > share:
                 told, share = now.step, max(share, reached)
                 _emit("progress", now.step.capitalize(), step=now.step, fraction=share)
