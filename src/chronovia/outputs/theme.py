@@ -62,7 +62,7 @@ class MarkerStyle:
 
 ROAD = LineStyle("Road", "#8c8378", 0.7)
 BACKDROP = LineStyle("Road", "#c4c0b8", 0.5)
-NOT_INFORMED = LineStyle("On no route between towns", "#707070", 0.7, "dot")
+NOT_INFORMED = LineStyle("On no route of the spread", "#707070", 0.7, "dot")
 UNDER_HALF = LineStyle("Probability stays under 0.5", PROBABILITY_COLOURS[0], 0.7)
 CLOSED = LineStyle("Probably closed by then", "#5b9bd5", 0.9, "dot")
 WATERWAY = LineStyle("Waterway", "#6f9fc8", 0.6, "dash")

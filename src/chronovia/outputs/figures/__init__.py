@@ -6,9 +6,10 @@ Each function draws on ``ax`` (axes, one for each panel) or on a new figure, and
 from chronovia.outputs.figures.cascades import cascade_growth, cascade_on_roads
 from chronovia.outputs.figures.charts import calibration, fit, reliability, rho_sweep, truth
 from chronovia.outputs.figures.curves import evidence_curves
+from chronovia.outputs.figures.data import NothingToDrawError
 from chronovia.outputs.figures.files import write_figure, write_figures
+from chronovia.outputs.figures.frame import map_crs
 from chronovia.outputs.figures.maps import active_by, ensemble_dates, input_map, network
-from chronovia.outputs.figures.page import NothingToDrawError
 from chronovia.outputs.figures.periods import (
     activation,
     activation_with_evidence,
@@ -18,7 +19,6 @@ from chronovia.outputs.figures.periods import (
     rank_shift,
     sensitivity,
 )
-from chronovia.outputs.figures.sheet import map_crs
 from chronovia.outputs.figures.sites import least_stable, site_routes
 
 __all__ = [

@@ -7,21 +7,22 @@ from matplotlib.axes import Axes
 
 from chronovia.basics.arrays import Shapes
 from chronovia.outputs import theme
-from chronovia.outputs.figures.ground import Ground, corners
-from chronovia.outputs.figures.page import Target, lacking
-from chronovia.outputs.figures.periods import EARLIER_SITE, NEW_SITE
-from chronovia.outputs.figures.sheet import Sheet
-from chronovia.outputs.figures.subject import (
-    Years,
+from chronovia.outputs.figures.data import (
     modelled_sites,
+    names_of,
+    nothing_to_draw,
     period_of,
-    period_titles,
-    periods_of,
     places,
     route_note,
     shapes,
-    whole_ground,
+    whole_maps,
+    whole_view,
 )
+from chronovia.outputs.figures.map_page import MapPage
+from chronovia.outputs.figures.page import Target
+from chronovia.outputs.figures.panels import Years, choose_periods, most_panels, period_titles
+from chronovia.outputs.figures.periods import EARLIER_SITE, NEW_SITE
+from chronovia.outputs.figures.view import MapView, corners
 from chronovia.outputs.theme import LineStyle
 from chronovia.results.result import Result
 
@@ -37,7 +38,9 @@ def _cascade(result: Result, cascade: pd.DataFrame | None) -> tuple[pd.DataFrame
         cascade = result.sample_cascade(seed=result.study.seed)
         note = f"One of the possible cascades, drawn at random with seed {result.study.seed}."
     if cascade.empty:
-        raise lacking("No site has a parent.", "A cascade needs linked sites of two periods.")
+        raise nothing_to_draw(
+            "No site has a parent.", "A cascade needs linked sites of two periods."
+        )
     sites = modelled_sites(result)
     ends = [places(sites.loc[cascade[end].astype(str)]) for end in ("parent", "child")]
     return cascade, shapely.linestrings(np.stack(ends, axis=1)), note
@@ -48,20 +51,21 @@ def cascade_growth(
 ) -> list[Axes]:
     """Map one cascade as it grows (the paper's Figure 2). By default it is a random one."""
     cascade, links, source = _cascade(result, cascade)
-    periods, note = periods_of(result, years, ax)
-    ground, sites = whole_ground(result), modelled_sites(result)
-    sheet = Sheet(ground, period_titles(result.boundaries, periods), ax, sites=len(sites))
-    sheet.list_in_key(theme.ROLES["root"], NEW_SITE, EARLIER_SITE, NEW_LINK, EARLIER_LINK)
-    lines, made = ground.lines(links), period_of(cascade)
+    sites, count = modelled_sites(result), len(result.boundaries)
     lonlat, dated, root = places(sites), period_of(sites), (sites["role"] == "root").to_numpy()
+    changes, most = np.bincount(dated, minlength=count), most_panels(count, len(sites))
+    periods, note = choose_periods(result.boundaries, years, ax, changes, most)
+    titles = period_titles(result.boundaries, periods)
+    maps = whole_maps(result, titles, ax, theme.SPREAD_QUESTION, len(sites))
+    maps.background(theme.BACKDROP)
+    lines, made = whole_view(result).lines(links), period_of(cascade)
     for panel, period in enumerate(periods):
-        sheet.lines(panel, theme.BACKDROP)
         classes = np.where(made > period, -1, made == period)
-        sheet.classed(panel, classes, (EARLIER_LINK, NEW_LINK), lines)
-        sheet.sites(panel, EARLIER_SITE, lonlat[~root & (dated < period)])
-        sheet.sites(panel, NEW_SITE, lonlat[~root & (dated == period)])
-        sheet.sites(panel, theme.ROLES["root"], lonlat[root & (dated <= period)])
-    return sheet.finish(None, source, route_note(result), note)
+        maps.classed(panel, classes, (EARLIER_LINK, NEW_LINK), lines)
+        maps.sites(panel, EARLIER_SITE, lonlat[~root & (dated < period)])
+        maps.sites(panel, NEW_SITE, lonlat[~root & (dated == period)])
+        maps.sites(panel, theme.ROLES["root"], lonlat[root & (dated <= period)])
+    return maps.finish(None, source, route_note(result), note)
 
 
 def cascade_on_roads(
@@ -72,25 +76,26 @@ def cascade_on_roads(
     Of a cascade too large to be followed on a page, the links nearest its middle are shown.
     """
     cascade, links, source = _cascade(result, cascade)
-    ground, sites = whole_ground(result), modelled_sites(result)
+    view, sites = whole_view(result), modelled_sites(result)
     if len(cascade) > MOST_LINKS:
-        xy = ground.project(places(sites.loc[cascade["child"].astype(str)]))
+        xy = view.project(places(sites.loc[cascade["child"].astype(str)]))
         near = np.argsort(np.abs(xy - np.median(xy, axis=0)).max(axis=1))[:MOST_LINKS]
         source += f" The middle {MOST_LINKS:,} of {len(cascade):,} links are shown."
         cascade, links = cascade.iloc[near], links[near]
-        ground = Ground(shapes(result.segments), corners(links))
+        view = MapView(shapes(result.segments), corners(links))
         sites = sites[sites.index.isin(cascade[["parent", "child"]].astype(str).stack())]
     used = result.project(cascade, seed=result.study.seed)
     titles = ["Links from parent to child", "The roads that they take"]
-    sheet = Sheet(ground, titles, ax, sites=len(sites))
+    names, heading = names_of(result), theme.SPREAD_QUESTION
+    maps = MapPage(view, titles, ax, names=names, heading=heading, sites=len(sites))
+    maps.background(theme.BACKDROP)
     years = [np.array(result.boundaries)[period_of(table)] for table in (cascade, used)]
-    scale = theme.period_scale("First used by", np.concatenate(years))
+    scale = theme.period_scale("The status spread along it by", np.concatenate(years))
     root = sites["role"] == "root"
     for panel, lines in enumerate((links, shapes(used))):
-        sheet.lines(panel, theme.BACKDROP)
         if panel:
-            sheet.lines(panel, theme.WATERWAY, shapes(result.waterways))
-        sheet.classed(panel, scale.classify(years[panel]), scale.styles, ground.lines(lines))
-        sheet.sites(panel, theme.SITE, places(sites[~root]), 0.8)
-        sheet.sites(panel, theme.ROLES["root"], places(sites[root]))
-    return sheet.finish(scale, source.strip(), route_note(result))
+            maps.lines(panel, theme.WATERWAY, shapes(result.waterways))
+        maps.classed(panel, scale.classify(years[panel]), scale.styles, view.lines(lines))
+        maps.sites(panel, theme.SITE, places(sites[~root]), 0.8)
+        maps.sites(panel, theme.ROLES["root"], places(sites[root]))
+    return maps.finish(scale, source.strip(), route_note(result))

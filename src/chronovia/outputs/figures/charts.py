@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from chronovia.analysis.verdict import signed_interval
 from chronovia.basics.thresholds import LIKELIHOOD_DROP
 from chronovia.basics.words import counted
 from chronovia.basics.years import year_label
+from chronovia.outputs.figures.data import without_step
 from chronovia.outputs.figures.page import Page, Target, set_title
-from chronovia.outputs.figures.subject import spread, without_step
-from chronovia.outputs.figures.text import BODY, lettering
+from chronovia.outputs.figures.panels import evenly_spaced
+from chronovia.outputs.figures.text import BODY, lettering, width_of
 from chronovia.outputs.theme import BLUE, GREY, INK, ORANGE, PALE
 from chronovia.results.result import Result
 
@@ -23,6 +23,15 @@ MODEL: dict[str, Any] = {"color": BLUE, "marker": "o", "ms": 4, "lw": 1.3}
 RIVAL: dict[str, Any] = {"color": ORANGE, "marker": "s", "ms": 4, "lw": 1.3, "ls": "--"}
 GUIDE: dict[str, Any] = {"color": GREY, "lw": 0.8, "ls": ":"}
 BASELINE = "Nearest dated site"
+
+
+def year_ticks(first: float, last: float, room: float, size: float) -> list[int]:
+    """Choose as many round years as have room for their labels on an axis ``room`` points long."""
+    widest = max(width_of(year_label(round(year)), size) for year in (first, last))
+    step = (widest + size / 2) * (last - first) / room
+    steps = (int(n * 10**power) for power in range(7) for n in (1, 2, 2.5, 5))
+    step = next(round_step for round_step in steps if round_step >= step)
+    return [year or 1 for year in range(-int(-first // step) * step, int(last // 1) + 1, step)]
 
 
 def _table(result: Result, name: str, step: str) -> pd.DataFrame:
@@ -34,7 +43,7 @@ def _table(result: Result, name: str, step: str) -> pd.DataFrame:
 def _chart(
     ax: Target, title: str, x: str, y: str, *, aspect: float = 0.62, left: float = 40
 ) -> tuple[Page, Axes]:
-    page = Page(ax, 1, aspect, width=370, left=left, below=30)
+    page = Page(ax, 1, aspect, has_ticks=True, width=370, left=left, below=30)
     axes = page.axes[0]
     set_title(axes, title)
     axes.set_facecolor("white")
@@ -48,8 +57,7 @@ def _chart(
 def _finish(page: Page, *notes: str) -> Axes:
     handles = [line for line in page.axes[0].lines if not str(line.get_label()).startswith("_")]
     page.key(handles)
-    page.note(" ".join(filter(None, notes)))
-    return page.finish()[0]
+    return page.finish(*notes)[0]
 
 
 def _difference(facts: dict[str, Any]) -> str:
@@ -65,7 +73,7 @@ def fit(result: Result, *, ax: Target = None) -> Axes:
     facts = result.summary.get("fit") or {}
     if facts.get("auc") is None:
         raise without_step(result, "fit")
-    title = f"Fit to {counted(facts['items'], 'item')} of dated evidence"
+    title = f"The spread against {counted(facts['items'], 'item')} of evidence"
     page, axes = _chart(ax, title, "AUC (0.5 is chance)", "", aspect=0.6, left=84)
     shown = [0.45, facts["auc"], facts["baseline_auc"]]
     axes.axvline(0.5, **GUIDE)
@@ -96,16 +104,13 @@ def fit(result: Result, *, ax: Target = None) -> Axes:
 def truth(result: Result, *, ax: Target = None) -> Axes:
     """Plot, by period, how well the model and the baseline tell built roads from unbuilt."""
     table = _table(result, "truth", "truth")
-    page, axes = _chart(ax, "Fit to known building years", "End of the period", "AUC")
-    marked = spread(len(table), 20)
+    page, axes = _chart(ax, "The spread against known building years", "End of the period", "AUC")
+    marked = evenly_spaced(len(table), 20)
     axes.plot(table["year"], table["auc"], label="Model", markevery=marked, **MODEL)
     axes.plot(table["year"], table["baseline_auc"], label=BASELINE, markevery=marked, **RIVAL)
     axes.axhline(0.5, label="Chance", **GUIDE)
-    if len(table) <= 7 and len(set(np.diff(table["year"]))) <= 1:
-        axes.set_xticks(table["year"])
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=(1, 2, 5, 10)))
-    axes.xaxis.set_major_formatter(lambda year, _: year_label(round(year)))
+    ticks = year_ticks(*axes.get_xlim(), page.size[0], BODY)
+    axes.set_xticks(ticks, map(year_label, ticks))
     axes.set_ylim(top=1.02)
     return _finish(page, _difference(result.summary["truth"]))
 
@@ -113,7 +118,13 @@ def truth(result: Result, *, ax: Target = None) -> Axes:
 def reliability(result: Result, *, ax: Target = None) -> Axes:
     """Plot the share of road that was built against the probability that the model gave it."""
     table = _table(result, "reliability", "truth")
-    page, axes = _chart(ax, "Reliability", "Probability of being active", "Share built", aspect=1)
+    page, axes = _chart(
+        ax,
+        "The probability of spread against the share built",
+        "Probability of spread along the road",
+        "Share built",
+        aspect=1,
+    )
     axes.plot([0, 1], [0, 1], label="Perfectly reliable", **GUIDE)
     axes.plot(
         table["predicted"], table["observed"], label="Model", color=BLUE, lw=1.3, marker=".", ms=4

@@ -2,28 +2,24 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import matplotlib.style
-import numpy as np
-import pyarrow as pa
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 from chronovia.basics.years import period_columns
 from chronovia.outputs.figures import cascades, charts, curves, maps, periods, sites
-from chronovia.outputs.figures.page import NothingToDrawError
-from chronovia.outputs.figures.subject import MOST_PANELS, periods_of, spread
+from chronovia.outputs.figures.canvas import DPI, Canvas, FileFigure, write_png
+from chronovia.outputs.figures.data import NothingToDrawError, modelled_sites
+from chronovia.outputs.figures.panels import MOST_PANELS, evenly_spaced, most_panels
 from chronovia.results.result import Result
 
 Draw = Callable[..., object]
 
-DPI, GIF_DPI = 300, 110
+GIF_DPI = 110
 MOST_FRAMES = 200
 FIGURES: tuple[Draw, ...] = (
     maps.input_map,
@@ -71,67 +67,46 @@ def _own_settings() -> Iterator[None]:
 
 
 def _drawn(draw: Draw, dpi: int) -> Figure:
-    figure = Figure(dpi=dpi)
+    figure = FileFigure(dpi=dpi)
     draw(ax=figure)
     return figure
 
 
-def _pixels(figure: Figure) -> Image.Image:
-    canvas: Any = FigureCanvasAgg(figure)
-    canvas.draw()
-    pixels = np.asarray(canvas.buffer_rgba())
-    # Through Arrow, Pillow reads the canvas as RGB in place. A copy would take 20 MB.
-    return Image.fromarrow(pa.array(pixels.view(np.uint32).ravel()), "RGB", pixels.shape[1::-1])
+def _write_still(
+    draw: Draw, stem: str | Path, formats: Sequence[str], canvas: Canvas
+) -> list[Path]:
+    files = {kind: Path(f"{stem}.{kind}") for kind in formats if kind != "gif"}
+    if files:
+        with _own_settings():
+            figure = _drawn(draw, DPI)
+            for kind, file in files.items():
+                if kind == "png":
+                    write_png(canvas.paint(figure), file)
+                else:
+                    figure.savefig(file, metadata=_UNDATED.get(kind))
+    return list(files.values())
 
 
-class _Writer(ThreadPoolExecutor):
-    """Saves figures. Each PNG is compressed on a thread while the next figure is laid out."""
-
-    def __init__(self, formats: Sequence[str]) -> None:
-        super().__init__(1)
-        self._stills = [kind for kind in dict.fromkeys(formats) if kind != "gif"]
-        self._pending: Future[None] | None = None
-        self._files: list[Path] = []
-
-    def still(self, draw: Draw, stem: str | Path) -> None:
-        if self._stills:
-            with _own_settings():
-                self._save(_drawn(draw, DPI), stem)
-
-    def _save(self, figure: Figure, stem: str | Path) -> None:
-        for kind in self._stills:
-            file = Path(f"{stem}.{kind}")
-            if kind == "png":
-                self.files()  # so that one picture at a time is in memory
-                save = _pixels(figure).save
-                self._pending = self.submit(save, file, dpi=(DPI, DPI), compress_level=2)
-            else:
-                figure.savefig(file, metadata=_UNDATED.get(kind))
-            self._files.append(file)
-
-    def animation(self, draw: Draw, years: Sequence[int], file: Path) -> None:
-        def frame(period: int) -> Image.Image:
-            with _own_settings():
-                picture = _pixels(_drawn(partial(draw, years=years[period]), GIF_DPI))
-            return picture.quantize(method=Image.Quantize.MAXCOVERAGE)
-
-        first, *rest = map(frame, spread(len(years), MOST_FRAMES))
-        times = [max(100, min(900, 20_000 // (len(rest) + 1)))] * len(rest) + [2_500]
-        first.save(file, save_all=True, append_images=rest, duration=times, loop=0)
-        self._files.append(file)
-
-    def files(self) -> list[Path]:
-        """Wait until all is written, and list it."""
-        if self._pending:
-            self._pending.result()
-        return self._files
+def _write_animation(draw: Draw, years: Sequence[int], file: Path) -> Path:
+    frames, canvas = [], Canvas((800, 1_100), GIF_DPI)
+    for period in evenly_spaced(len(years), MOST_FRAMES):
+        with _own_settings():
+            pixels = canvas.paint(_drawn(partial(draw, years=years[period]), GIF_DPI))
+        frames.append(Image.fromarray(pixels[..., :3]).quantize(method=Image.Quantize.MAXCOVERAGE))
+    # A key lists only what its frame shows, so some frames are taller than others.
+    size = max(frame.width for frame in frames), max(frame.height for frame in frames)
+    for index, frame in enumerate(frames):
+        frames[index] = Image.new("P", size, frame.getpixel((0, 0)))
+        frames[index].putpalette(frame.getpalette() or [])
+        frames[index].paste(frame)
+    times = [max(100, min(900, 20_000 // len(frames)))] * (len(frames) - 1) + [2_500]
+    frames[0].save(file, save_all=True, append_images=frames[1:], duration=times, loop=0)
+    return file
 
 
 def write_figure(draw: Draw, stem: str | Path, formats: Sequence[str] = ("png",)) -> list[Path]:
     """Save what ``draw(ax=...)`` draws as ``stem.png`` and so on. A still figure has no GIF."""
-    with _Writer(formats) as writer:
-        writer.still(draw, stem)
-        return writer.files()
+    return _write_still(draw, stem, formats, Canvas())
 
 
 def write_figures(
@@ -144,14 +119,16 @@ def write_figures(
     folder, years = Path(folder), result.boundaries
     formats = result.study.figures.formats if formats is None else formats
     folder.mkdir(parents=True, exist_ok=True)
-    with _Writer(formats) as writer:
-        for figure in FIGURES:
-            draw, stem = partial(figure, result), folder / figure.__name__
-            with suppress(NothingToDrawError):
-                writer.still(draw, stem)
-                if "gif" in formats and figure in ANIMATED:
-                    writer.animation(draw, years, stem.with_suffix(".gif"))
-        if len(periods_of(result, None, None)[0]) < len(years) <= MOST_PANELS:
-            for year, name in zip(years, period_columns("activation", years), strict=True):
-                writer.still(partial(periods.activation, result, year), folder / name)
-        return writer.files()
+    files: list[Path] = []
+    canvas = Canvas()
+    for figure in FIGURES:
+        draw, stem = partial(figure, result), folder / figure.__name__
+        with suppress(NothingToDrawError):
+            files += _write_still(draw, stem, formats, canvas)
+            if "gif" in formats and figure in ANIMATED:
+                files.append(_write_animation(draw, years, stem.with_suffix(".gif")))
+    if most_panels(len(years), len(modelled_sites(result))) < len(years) <= MOST_PANELS:
+        for year, name in zip(years, period_columns("activation", years), strict=True):
+            draw = partial(periods.activation, result, year)
+            files += _write_still(draw, folder / name, formats, canvas)
+    return files

@@ -1,6 +1,7 @@
-"""Single maps of the inputs, the network and the dates that the model gives."""
+"""Single maps of the inputs, the network and the years in which the towns' status spread."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,90 +11,98 @@ from matplotlib.axes import Axes
 from chronovia.basics.arrays import Bools, Floats
 from chronovia.basics.words import counted
 from chronovia.outputs import theme
-from chronovia.outputs.figures.ground import Ground
-from chronovia.outputs.figures.page import Target, set_title
-from chronovia.outputs.figures.sheet import Sheet
-from chronovia.outputs.figures.subject import (
+from chronovia.outputs.figures.data import (
     all_sites,
     ensemble_of,
     informed,
     modelled_sites,
+    names_of,
     places,
     shapes,
-    whole_ground,
+    whole_maps,
+    whole_view,
 )
-from chronovia.outputs.figures.text import TITLE, label
+from chronovia.outputs.figures.map_page import MapPage
+from chronovia.outputs.figures.page import Target, set_title
+from chronovia.outputs.figures.text import TITLE, shortened
+from chronovia.outputs.figures.view import MapView
 from chronovia.outputs.theme import MarkerStyle
 from chronovia.results.result import Result
 
 LEVELS = (10, 50, 90)
-TOWN = MarkerStyle("Site", "circle", theme.BLUE, edge="white")
+TOWN = MarkerStyle("Site", "circle", theme.BLUE, edge=theme.WHITE)
+UNDER_HALF = replace(theme.UNDER_HALF, colour=theme.BACKDROP.colour)
 JOIN = MarkerStyle("Gap closed", "plus", theme.ORANGE, 1.2)
 
 
-def _outside(ground: Ground, **tables: Floats) -> str:
-    counts = {noun: int((~ground.holds(ground.project(p))).sum()) for noun, p in tables.items()}
+def _outside(view: MapView, **tables: Floats) -> str:
+    counts = {noun: int((~view.holds(view.project(p))).sum()) for noun, p in tables.items()}
     missed = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     return f"Outside the map: {missed}." if missed else ""
 
 
 def input_map(result: Result, *, ax: Target = None) -> Axes:
     """Map the roads, waterways, sites and evidence (the paper's Figure 1)."""
-    ground, sites = whole_ground(result), places(all_sites(result))
+    view, sites = whole_view(result), places(all_sites(result))
     finds = np.empty((0, 2)) if result.evidence is None else places(result.evidence)
-    sheet = Sheet(ground, [""], ax, sites=len(sites) + len(finds), locator=True)
-    title = label(result.study.title or "The study's inputs", sheet.page.size[0], TITLE)
-    set_title(sheet.axes[0], title)
-    sheet.lines(0, theme.WATERWAY, shapes(result.waterways))
-    sheet.lines(0, theme.ROAD)
-    sheet.points(0, TOWN, sites)
-    sheet.points(0, theme.EVIDENCE, finds)
-    return sheet.finish(None, _outside(ground, site=sites, find=finds))[0]
+    marked = len(sites) + len(finds)
+    maps = MapPage(view, [""], ax, names=names_of(result), sites=marked, locator=True)
+    title = shortened(result.study.title or "The study's inputs", maps.page.size[0], TITLE)
+    set_title(maps.axes[0], title)
+    maps.background(theme.ROAD)
+    maps.lines(0, theme.WATERWAY, shapes(result.waterways))
+    maps.points(0, TOWN, sites)
+    maps.points(0, theme.EVIDENCE, finds)
+    return maps.finish(None, _outside(view, site=sites, find=finds))[0]
 
 
 def network(result: Result, *, ax: Target = None) -> Axes:
     """Map the network as it was built, with each site's role (the paper's Figure 3)."""
-    ground, sites = whole_ground(result), all_sites(result)
+    sites = all_sites(result)
     title = f"{counted(len(result.segments), 'segment')} and {counted(len(sites), 'site')}"
-    sheet = Sheet(ground, [title], ax, sites=len(sites))
-    sheet.lines(0, theme.WATERWAY, shapes(result.waterways))
-    sheet.lines(0, theme.ROAD)
-    joins = shapes(result.repairs[result.repairs["kind"] == "join"])
-    sheet.points(0, JOIN, shapely.get_coordinates(shapely.centroid(joins)))
-    for role, mark in theme.ROLES.items():
-        sheet.points(0, mark, places(sites[sites["role"] == role]))
-    return sheet.finish(None, _outside(ground, site=places(sites)))[0]
+    maps = whole_maps(result, [title], ax, sites=len(sites))
+    maps.background(theme.ROAD)
+    maps.lines(0, theme.WATERWAY, shapes(result.waterways))
+    joins = shapes(result.repairs)[result.repairs["kind"] == "join"]
+    maps.points(0, JOIN, shapely.get_coordinates(shapely.centroid(joins)))
+    lonlat = places(sites)
+    for role, marker in theme.ROLES.items():
+        maps.points(0, marker, shapely.get_coordinates(shapes(sites)[sites["role"] == role]))
+    return maps.finish(None, _outside(whole_view(result), site=lonlat))[0]
 
 
-def _dates(
+def _year_maps(
     result: Result,
     titles: Sequence[str],
     years: pd.DataFrame,
     is_informed: Bools,
+    short_of_level: theme.LineStyle,
     ax: Target,
     *notes: str,
 ) -> list[Axes]:
-    """Map each column of years, in which a missing one means never."""
+    """Map each column of years, in which a missing one means that a level is never reached."""
     sites, values = modelled_sites(result), years.to_numpy(float, na_value=np.nan).T
     scale = theme.period_scale("Reached by", values)
-    classes = np.where(np.isnan(values), is_informed, scale.classify(values) + 2)
-    sheet = Sheet(whole_ground(result), titles, ax, sites=len(sites))
-    sheet.list_in_key(theme.UNDER_HALF, theme.NOT_INFORMED)
-    for panel, row in enumerate(classes):
-        sheet.classed(panel, row, (theme.NOT_INFORMED, theme.UNDER_HALF, *scale.styles))
-        sheet.sites(panel, theme.SITE, places(sites), 0.75)
-    return sheet.finish(scale, *notes)
+    maps = whole_maps(result, titles, ax, theme.SPREAD_QUESTION, len(sites))
+    maps.background(theme.NOT_INFORMED, ~is_informed)
+    for panel, row in enumerate(values):
+        classes = np.where(np.isnan(row), np.where(is_informed, 0, -1), scale.classify(row) + 1)
+        maps.classed(panel, classes, (short_of_level, *scale.styles))
+        maps.sites(panel, theme.SITE, places(sites), 0.75)
+    return maps.finish(scale, *notes)
 
 
 def active_by(result: Result, *, ax: Target = None) -> Axes:
-    """Map the year by which each road's probability of being active reaches 0.5."""
-    title = "When the probability of being active reaches 0.5"
-    return _dates(result, [title], result.segments[["active_by"]], informed(result), ax)[0]
+    """Map the year by which the towns' status had more likely than not spread along each road."""
+    titles = ["When the probability of spread along each road reaches 0.5"]
+    years = result.segments[["active_by"]]
+    return _year_maps(result, titles, years, informed(result), UNDER_HALF, ax)[0]
 
 
 def ensemble_dates(result: Result, *, ax: Target = None) -> list[Axes]:
     """Map the years by which the ensemble's mean probability reaches 0.1, 0.5 and 0.9."""
     table, is_informed, note = ensemble_of(result)
-    titles = [f"Mean reaches {level / 100}" for level in LEVELS]
+    titles = [f"Mean probability reaches {level / 100}" for level in LEVELS]
     years = table[[f"reaches_{level}" for level in LEVELS]]
-    return _dates(result, titles, years, is_informed, ax, note)
+    short = replace(UNDER_HALF, label="Never reaches that probability")
+    return _year_maps(result, titles, years, is_informed, short, ax, note)

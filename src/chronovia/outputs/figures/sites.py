@@ -2,39 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from chronovia.basics.arrays import Bools, Floats, Shapes
+from chronovia.basics.arrays import Bools, Floats, Ints
 from chronovia.basics.years import year_label
 from chronovia.outputs import theme
-from chronovia.outputs.figures.ground import Ground, corners
-from chronovia.outputs.figures.lines import dots
-from chronovia.outputs.figures.page import Target, lacking, set_title, shifted, write
-from chronovia.outputs.figures.sheet import BACKING, Sheet
-from chronovia.outputs.figures.subject import (
-    Years,
-    choose_periods,
+from chronovia.outputs.figures.data import (
     find_site,
     modelled_sites,
     name_of,
+    names_of,
+    nothing_to_draw,
     per_period,
     period_of,
     places,
     route_note,
     shapes,
-    spread,
-    whole_ground,
+    whole_view,
     without_step,
 )
-from chronovia.outputs.figures.text import BODY, TITLE, label, width_of
+from chronovia.outputs.figures.map_page import MapPage
+from chronovia.outputs.figures.page import Target, set_title
+from chronovia.outputs.figures.panels import Years, changes_of_class, choose_periods
+from chronovia.outputs.figures.text import BODY, TITLE, shortened, width_of
+from chronovia.outputs.figures.view import MapView, corners
 from chronovia.outputs.theme import LineStyle, MarkerStyle, Scale
 from chronovia.results.result import Result
 
 FAINT = 0.01
 """Routes and parents that are less likely than this are not shown."""
+CLEAR_CHANGE = 0.1
+"""The share of the largest change from one period to the next that earns a panel."""
 NAMED_PARENTS = 8
 NAME_ROOM = 130.0
 CHILD = MarkerStyle("The site", "star", theme.TEAL, 2.8)
@@ -44,51 +44,23 @@ LEFT_OUT = MarkerStyle("The site that is left out", "star", theme.TEAL, 2.0)
 DATED = MarkerStyle("Site dated by then", "circle", "white", 0.8)
 
 
-def _close_up(result: Result, roads: Bools, lonlat: Floats, aspect: float) -> Ground:
+def _close_up(result: Result, roads: Bools, lonlat: Floats, aspect: float) -> MapView:
     lines = shapes(result.segments)
     focus = np.vstack([corners(lines[roads]), lonlat])
-    least_km = min(10, whole_ground(result).width / 4)
-    return Ground(lines, focus, margin=0.15, least_km=least_km, aspect=aspect)
-
-
-def _name_places(sheet: Sheet, lonlat: Floats, texts: Sequence[str], routes: Shapes) -> int:
-    """Name the first of the places, each on the side where it covers least of what matters.
-
-    A name with no room beside the earlier names is left out. The number written is returned.
-    """
-    ax, ground, size = sheet.axes[0], sheet.grounds[0], np.array(sheet.page.size)
-    xy, km = ground.project(lonlat), ground.width / size[0]
-    spots = (xy - ground.low) / km
-    road = (dots(ground.lines(routes).xy, ground.low, ground.high, 3 * km) - ground.low) / km
-    lows, highs = np.vstack([spots - 5, road - 1]), np.vstack([spots + 5, road + 1])
-    first_name = len(lows)
-    sides = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-    gaps = 8 * sides / np.hypot(*sides.T)[:, None]
-    for point, spot, text in zip(xy, spots, texts, strict=False):
-        half = np.array([width_of(text) / 2, 0.7 * BODY])
-        shifts = gaps + sides * half
-        low, high = spot + shifts - half, spot + shifts + half
-        overlaps = np.minimum(high[:, None], highs) - np.maximum(low[:, None], lows)
-        covered = overlaps.clip(0).prod(axis=2)
-        is_barred = covered[:, first_name:].any(axis=1) | ((low < 0) | (high > size)).any(axis=1)
-        if is_barred.all():
-            continue
-        best = np.argmin(np.where(is_barred, np.inf, covered.sum(axis=1)))
-        lows, highs = np.vstack([lows, low[best]]), np.vstack([highs, high[best]])
-        place = shifted(ax, gaps[best, 0], shifts[best, 1], ax.transData)
-        look = {"ha": ("center", "left", "right")[sides[best, 0]], "va": "center"}
-        write(ax, point[0], point[1], text, BODY, transform=place, bbox=BACKING, **look)
-    return len(lows) - first_name
+    least_km = min(10, whole_view(result).width / 4)
+    return MapView(lines, focus, margin=0.15, least_km=least_km, aspect=aspect)
 
 
 def _title(ax: Axes, room: float, size: float, before: str, name: str, after: str) -> None:
-    set_title(ax, before + label(name, room - width_of(before + after, size), size) + after, size)
+    set_title(
+        ax, before + shortened(name, room - width_of(before + after, size), size) + after, size
+    )
 
 
-def _most_open(result: Result) -> str:
+def _child_with_choices(result: Result) -> str:
     """Find a child with a likely third choice of parent, and routes long enough to be seen."""
     if result.parents.empty:
-        raise lacking("No site has a parent.", "Routes need linked sites of two periods.")
+        raise nothing_to_draw("No site has a parent.", "Routes need linked sites of two periods.")
     pairs = result.parents
     pairs = pairs[pairs["probability"] >= min(FAINT, pairs["probability"].max())]
     pairs = pairs.sort_values("probability", ascending=False, kind="stable")
@@ -103,35 +75,41 @@ def site_routes(result: Result, site: str | int | None = None, *, ax: Target = N
 
     ``site`` is an id or a name. By default it is a site with several likely parents.
     """
-    site = _most_open(result) if site is None else find_site(result, site)
+    site = _child_with_choices(result) if site is None else find_site(result, site)
     sites = modelled_sites(result)
     child = sites.loc[site]
     if child["role"] == "root":
-        raise lacking(f"{name_of(child)} is a root, so no route leads to it.", "Choose a child.")
+        raise nothing_to_draw(
+            f"{name_of(child)} is a root, so no route leads to it.", "Choose a child."
+        )
     options = result.parents[result.parents["child"].astype(str) == site]
     options = options.sort_values("probability", ascending=False, kind="stable")
     ids = [site, *options["parent"].astype(str)]
     lonlat, phi = places(sites.loc[ids]), result.site_routes(site).to_numpy(dtype=float)
     shown = 1 + max(int((options["probability"] >= FAINT).sum()), 1)
-    sheet = Sheet(_close_up(result, phi >= FAINT, lonlat[:shown], 0.75), [""], ax)
+    view = _close_up(result, phi >= FAINT, lonlat[:shown], 0.75)
+    maps = MapPage(view, [""], ax, names=names_of(result), heading=theme.SPREAD_QUESTION)
     reached = f", reached by {year_label(result.boundaries[child.period])}"
-    _title(sheet.axes[0], sheet.page.size[0], TITLE, "Routes to ", name_of(child), reached)
-    whole = theme.probability_scale("Probability that the site was reached along the road")
+    _title(maps.axes[0], maps.page.size[0], TITLE, "Routes to ", name_of(child), reached)
+    whole = theme.probability_scale("Probability that the status reached the site along the road")
     faint = replace(theme.BACKDROP, label=f"Under {FAINT}", width=0.35)
-    pens = faint, LineStyle(f"{FAINT}–0.1", "#e8b93e", 0.8), *whole.styles[1:]
-    scale = Scale(whole.title, pens, (FAINT, *whole.breaks))
-    sheet.weight, sheet.diameter = 1.5, 5
-    sheet.list_in_key(CHILD, PARENT)
-    sheet.lines(0, theme.WATERWAY, shapes(result.waterways))
-    sheet.values(0, phi, scale)
-    sheet.points(0, OTHER, places(sites[period_of(sites) < child.period].drop(ids[1:shown])))
-    sheet.points(0, PARENT, lonlat[1:shown])
-    sheet.points(0, CHILD, lonlat[:1])
-    texts = [label(name_of(sites.loc[i]), NAME_ROOM) for i in ids[: min(shown, NAMED_PARENTS + 1)]]
+    styles = faint, LineStyle(f"{FAINT}–0.1", "#e8b93e", 0.8), *whole.styles[1:]
+    scale = Scale(whole.title, styles, (FAINT, *whole.breaks))
+    maps.weight, maps.diameter = 1.5, 5
+    maps.lines(0, theme.WATERWAY, shapes(result.waterways))
+    maps.values(0, phi, scale)
+    maps.points(0, OTHER, places(sites[period_of(sites) < child.period].drop(ids[1:shown])))
+    maps.points(0, PARENT, lonlat[1:shown])
+    maps.points(0, CHILD, lonlat[:1])
+    texts = [
+        shortened(name_of(sites.loc[i]), NAME_ROOM) for i in ids[: min(shown, NAMED_PARENTS + 1)]
+    ]
     texts[1:] = map("{} ({:.2f})".format, texts[1:], options["probability"])
-    named = _name_places(sheet, lonlat[:shown], texts, shapes(result.segments)[phi >= FAINT])
+    labels, xy = maps.labels[0], view.project(lonlat[:shown])
+    labels.keep_clear(labels.on_page(xy) - 4, labels.on_page(xy) + 4)
+    named = sum(labels.name_place(t, at, BODY, 8) for t, at in zip(texts, xy, strict=False))
     note = f"{named - 1} of the {shown - 1} marked parents are named." if named < shown else ""
-    return sheet.finish(scale, note, route_note(result))[0]
+    return maps.finish(scale, note, route_note(result))[0]
 
 
 def least_stable(
@@ -143,8 +121,8 @@ def least_stable(
 ) -> list[Axes]:
     """Map what leaving a site out changes, in a row for each site (the paper's Figure 11).
 
-    ``sites`` are ids or names, by default of the two least stable. ``years`` are by default three,
-    spread over the periods in which they change anything.
+    ``sites`` are ids or names, by default of the two least stable. ``years`` are by default up to
+    three periods in which the maps differ.
     """
     if sites is None:
         if result.stability is None:
@@ -152,30 +130,41 @@ def least_stable(
         sites = result.stability["id"][result.stability["max_squared_change"] > 0].head(2).tolist()
     ids = [find_site(result, site) for site in np.atleast_1d(np.array(sites, dtype=object))]
     if not ids:
-        raise lacking("Leaving out a site changes nothing here.", "No site has a parent.")
-    table, every = modelled_sites(result), range(len(result.boundaries))
-    alpha = per_period(result.segments, "p", result, every)
-    changes = [(per_period(result.without(i), "p", result, every) - alpha) ** 2 for i in ids]
-    if years is None:
-        peaks = np.max([change.max(axis=1) for change in changes], axis=0)
-        first = int(np.argmax(peaks >= 0.01 * peaks.max()))
-        periods = [first + step for step in spread(len(every) - first, 3)]
-    else:
-        periods, _ = choose_periods(result.boundaries, years, None)
-    values = np.concatenate([change[periods] for change in changes])
-    scale = theme.size_scale("Squared change in probability without the site", values)
-    grounds = []
+        raise nothing_to_draw("Leaving out a site changes nothing here.", "No site has a parent.")
+    table, alpha = modelled_sites(result), per_period(result.segments, "p", result)
+    changes = [(per_period(result.without(i), "p", result) - alpha) ** 2 for i in ids]
+    title = "Squared change in the probability of spread without the site"
+    scale = theme.size_scale(title, np.max(changes, axis=(1, 2)))
+    unchanged = replace(scale.styles[0], colour=theme.BACKDROP.colour)
+    scale = replace(scale, styles=(unchanged, *scale.styles[1:]))
+    views, panels = [], []
     for site, change in zip(ids, changes, strict=True):
+        classes = scale.classify(change)
+        periods = _telling_periods(result, years, classes)
         most = change[periods].max(axis=0)
         changed = most >= max(min(most.max() / 2, scale.breaks[0]), theme.NO_CHANGE)
-        grounds += [_close_up(result, changed, places(table.loc[[site]]), 1.0)] * len(periods)
-    near = grounds[0].holds(grounds[0].project(places(table))).sum()
-    sheet = Sheet(grounds, [""] * len(grounds), ax, sites=int(near), columns=len(periods))
-    for panel, (site, period) in enumerate(product(ids, periods)):
-        year = f", {year_label(result.boundaries[period])}"
+        views.append(_close_up(result, changed, places(table.loc[[site]]), 1.0))
+        panels.append([(site, period, classes[period]) for period in periods])
+    columns = min(map(len, panels))
+    views = [view for view in views for _ in range(columns)]
+    near = int(views[0].holds(views[0].project(places(table))).sum())
+    names, heading = names_of(result), theme.SPREAD_QUESTION
+    maps = MapPage(
+        views, [""] * len(views), ax, names=names, heading=heading, sites=near, columns=columns
+    )
+    shown = [panel for row in panels for panel in row[-columns:]]
+    for panel, (site, period, classes) in enumerate(shown):
+        year = f", by {year_label(result.boundaries[period])}"
         name = name_of(table.loc[site])
-        _title(sheet.axes[panel], sheet.page.size[0], BODY, "Without ", name, year)
-        sheet.values(panel, values[panel], scale)
-        sheet.sites(panel, DATED, places(table[period_of(table) <= period]))
-        sheet.points(panel, LEFT_OUT, places(table.loc[[site]]), 5)
-    return sheet.finish(scale)
+        _title(maps.axes[panel], maps.page.size[0], BODY, "Without ", name, year)
+        maps.classed(panel, classes, scale.styles)
+        maps.sites(panel, DATED, places(table)[period_of(table) <= period])
+        maps.points(panel, LEFT_OUT, places(table.loc[[site]]), 5)
+    return maps.finish(scale)
+
+
+def _telling_periods(result: Result, years: Years, classes: Ints) -> list[int]:
+    """Choose the periods whose maps differ clearly from the one before."""
+    changes = changes_of_class(classes, 0)
+    changes[changes < CLEAR_CHANGE * changes.max()] = 0
+    return choose_periods(result.boundaries, years, None, changes, 3)[0]

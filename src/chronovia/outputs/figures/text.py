@@ -1,17 +1,24 @@
 """Lettering that shows users' names as they are, in whichever installed fonts have them."""
 
+import textwrap
 import unicodedata
 from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
+from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.path import Path
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Affine2D
 
-from chronovia.outputs.theme import INK
+from chronovia.outputs.theme import INK, LAND
 
 FONT = "DejaVu Sans"
 TITLE, BODY, SMALL = 9.0, 8.0, 6.5
 """Sizes in points."""
+HALO_WIDTH = 2.0
 
 
 @cache
@@ -33,16 +40,49 @@ def _family_with(character: str) -> str | None:
     return next((f for f in _families() if get_font(_font_file(f)).get_char_index(code)), None)
 
 
-@lru_cache(maxsize=1_000)
+@lru_cache(maxsize=2_000)
+def printable(text: str) -> str:
+    """Put the replacement character for each that no installed font can show."""
+    return "".join(
+        c if c == "\n" or (unicodedata.category(c) != "Cc" and _family_with(c)) else "\ufffd"
+        for c in text
+    )
+
+
+@cache
+def _font(fallbacks: frozenset[str], size: float) -> FontProperties:
+    families = [FONT, *sorted(fallbacks), "sans-serif"]
+    return FontProperties(family=families, style="normal", weight="normal", size=size)
+
+
+def _font_for(text: str, size: float) -> FontProperties:
+    return _font(
+        frozenset({_family_with(c) or FONT for c in text if not c.isascii()}) - {FONT}, size
+    )
+
+
+def lettering(text: str, size: float = BODY, colour: str = INK) -> dict[str, Any]:
+    """Give the properties with which matplotlib shows printable text literally."""
+    font = _font_for(text, size)
+    return {"fontproperties": font, "color": colour, "parse_math": False, "usetex": False}
+
+
+@lru_cache(maxsize=2_000)
+def outline(text: str, font: FontProperties) -> Path:
+    """Give the outline of a line of text, in points. The font must not be changed afterwards."""
+    vertices, codes = text_to_path.get_text_path(font, text)
+    scale = font.get_size_in_points() / text_to_path.FONT_SCALE
+    return Path(scale * np.array(vertices), codes)
+
+
+@lru_cache(maxsize=2_000)
 def width_of(text: str, size: float = BODY) -> float:
-    """Measure a line of text in points, with what hinting may add to it on a screen."""
+    """Measure a line of text in points."""
     text = printable(text)
-    families = lettering(text)["fontfamily"]
-    font = FontProperties(family=families, style="normal", weight="normal", size=size)
-    return 1.06 * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+    return float(outline(text, _font_for(text, size)).vertices[:, 0].max(initial=0))
 
 
-def label(name: object, room: float, size: float = BODY) -> str:
+def shortened(name: object, room: float, size: float = BODY) -> str:
     """Put a user's name on one line of at most ``room`` points, fit to stand among other words."""
     line = kept = " ".join(str(name).split())[:200]
     while len(kept) > 1 and (width := width_of(line, size)) > room:
@@ -55,34 +95,52 @@ def label(name: object, room: float, size: float = BODY) -> str:
 
 def wrap(text: str, room: float, size: float) -> list[str]:
     """Break text into lines of at most ``room`` points."""
-    if text and width_of(text, size) <= room:
-        return [text]
-    lines: list[str] = []
-    for word in text.split():
-        if lines and width_of(f"{lines[-1]} {word}", size) <= room:
-            lines[-1] += f" {word}"
-        else:
-            lines.append(word)
-    return lines
+    count = len(text)
+    while count > 1 and any(width_of(line, size) > room for line in textwrap.wrap(text, count)):
+        longest = max(textwrap.wrap(text, count), key=lambda line: width_of(line, size))
+        count = int(len(longest) * room / width_of(longest, size))
+    return textwrap.wrap(text, max(count, 1))
 
 
-def printable(text: str) -> str:
-    """Put the replacement character for each that no installed font can show."""
-    return "".join(
-        c if c == "\n" or (unicodedata.category(c) != "Cc" and _family_with(c)) else "\ufffd"
-        for c in text
-    )
+class Label(Text):
+    """One line of literal text, which starts at its position. On a map it has a pale halo.
 
+    It is drawn without matplotlib's layout of text, which takes longer than the drawing.
+    """
 
-def lettering(text: str, size: float = BODY) -> dict[str, Any]:
-    """Give the properties with which matplotlib shows printable text literally."""
-    others = {_family_with(c) or FONT for c in text if not c.isascii()} - {FONT}
-    return {
-        "fontfamily": [FONT, *sorted(others), "sans-serif"],
-        "fontsize": size,
-        "color": INK,
-        "fontweight": "normal",
-        "fontstyle": "normal",
-        "parse_math": False,
-        "usetex": False,
-    }
+    def __init__(
+        self,
+        xy: tuple[float, float],
+        text: str,
+        size: float = BODY,
+        colour: str = INK,
+        *,
+        angle: float = 0,
+        halo: bool = False,
+    ) -> None:
+        text = printable(text)
+        look = lettering(text, size, colour)
+        super().__init__(*xy, text, rotation=angle, rotation_mode="anchor", **look)
+        self.set_clip_on(False)
+        self.set_zorder(7)
+        self._has_halo = halo
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Draw the halo, and the text over it."""
+        text, font, angle = self.get_text(), self.get_fontproperties(), self.get_rotation()
+        alignment = self.get_horizontalalignment(), self.get_verticalalignment()
+        if "\n" in text or alignment != ("left", "baseline") or not self.get_visible():
+            super().draw(renderer)  # the user has changed it
+            return
+        x, y = self.get_transform().transform(self.get_unitless_position())
+        pen = renderer.new_gc()
+        if self._has_halo:
+            pen.set_foreground(LAND)
+            pen.set_linewidth(HALO_WIDTH)
+            pen.set_joinstyle("round")
+            place = Affine2D().scale(renderer.points_to_pixels(1)).rotate_deg(angle)
+            renderer.draw_path(pen, outline(text, font.copy()), place.translate(x, y))
+        pen.set_foreground(self.get_color())
+        y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
+        renderer.draw_text(pen, x, y, text, font, angle, mtext=self)
+        pen.restore()
