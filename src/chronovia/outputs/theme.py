@@ -187,7 +187,7 @@ def _fading_styles(
 
 def _known(values: ArrayLike) -> Floats:
     numbers = np.asarray(values, dtype=float).ravel()
-    return numbers[np.isfinite(numbers)]
+    return numbers.compress(np.isfinite(numbers))
 
 
 def _round_steps(values: ArrayLike, most_classes: int) -> list[int]:

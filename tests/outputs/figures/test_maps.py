@@ -168,7 +168,7 @@ def test_a_vast_cascade_is_shown_in_part(result, monkeypatch):
     monkeypatch.setattr(cascades, "MOST_LINKS", 4)
     ax = drawn(figures.cascade_on_roads, result)[0]
     assert sum(len(strokes(ax, year).geoms) for year in ("50 BC", "1 BC", "AD 50")) == 4
-    assert f"The middle 4 of {len(result.model.children)} links are shown." in words(ax)
+    assert f"4 of {len(result.most_probable_cascade())} links" in words(ax)
 
 
 def test_sites_too_many_to_mark_are_left_off_with_a_note(result, monkeypatch):

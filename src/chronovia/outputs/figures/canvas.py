@@ -48,13 +48,13 @@ class Canvas(RendererAgg):
 
     def pixels(self, box: BboxBase) -> NDArray[np.uint8]:
         """Give the RGBA pixels in a box, without copying them."""
-        left, bottom, right, top = box.extents.round().astype(int)
+        left, bottom, right, top = np.round(box.extents).astype(int)
         page = np.asarray(self.buffer_rgba())  # type: ignore[no-untyped-call]
         return page[len(page) - top : len(page) - bottom, left:right]
 
     def paint(self, figure: Figure) -> NDArray[np.uint8]:
         """Draw a figure, and give its pixels. The next figure overwrites them."""
-        width, height = figure.bbox.size.round().astype(int)
+        width, height = np.round(figure.bbox.size).astype(int)
         fits = width <= self.width and height <= self.height and figure.dpi == self.dpi
         canvas = self if fits else Canvas((width, height), figure.dpi)
         pixels = canvas.pixels(figure.bbox)
@@ -70,7 +70,7 @@ class Canvas(RendererAgg):
         """Measure a line of text in pixels."""
         if ismath:
             return super().get_text_width_height_descent(s, prop, ismath)  # type: ignore
-        x, y = outline(s, prop.copy()).vertices.T * self.dpi / 72
+        x, y = np.asarray(outline(s, prop.copy()).vertices).T * self.dpi / 72
         return x.max(initial=0), y.max(initial=0) - y.min(initial=0), -y.min(initial=0)
 
     def draw_text(

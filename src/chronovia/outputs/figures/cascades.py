@@ -13,7 +13,6 @@ from chronovia.outputs.figures.data import (
     nothing_to_draw,
     period_of,
     places,
-    route_note,
     shapes,
     whole_maps,
     whole_view,
@@ -65,7 +64,7 @@ def cascade_growth(
         maps.sites(panel, EARLIER_SITE, lonlat[~root & (dated < period)])
         maps.sites(panel, NEW_SITE, lonlat[~root & (dated == period)])
         maps.sites(panel, theme.ROLES["root"], lonlat[root & (dated <= period)])
-    return maps.finish(None, source, route_note(result), note)
+    return maps.finish(None, source, result.model.words.route_note, note)
 
 
 def cascade_on_roads(
@@ -98,4 +97,4 @@ def cascade_on_roads(
         maps.classed(panel, scale.classify(years[panel]), scale.styles, view.lines(lines))
         maps.sites(panel, theme.SITE, places(sites[~root]), 0.8)
         maps.sites(panel, theme.ROLES["root"], places(sites[root]))
-    return maps.finish(scale, source.strip(), route_note(result))
+    return maps.finish(scale, source.strip(), result.model.words.route_note)

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from chronovia.analysis.records import Calibration, Fit, Scores, TruthScores
 from chronovia.analysis.verdict import signed_interval
 from chronovia.basics.thresholds import LIKELIHOOD_DROP
 from chronovia.basics.words import counted
@@ -60,39 +61,42 @@ def _finish(page: Page, *notes: str) -> Axes:
     return page.finish(*notes)[0]
 
 
-def _difference(facts: dict[str, Any]) -> str:
-    if facts.get("difference_low") is None:
+def _difference(facts: Scores) -> str:
+    if facts.difference_low is None or facts.difference_high is None:
         return "The data are too thin for an interval."
-    low, high = facts["difference_low"], facts["difference_high"]
-    text = f"{facts['difference']:+.2f} ({signed_interval(low, high)})"
+    low, high = facts.difference_low, facts.difference_high
+    text = f"{facts.difference:+.2f} ({signed_interval(low, high)})"
     return f"Model minus nearest dated site: {text.replace('-', '−')}."
 
 
 def fit(result: Result, *, ax: Target = None) -> Axes:
     """Plot the model's AUC on the evidence, beside the baseline's and those of shuffled dates."""
-    facts = result.summary.get("fit") or {}
-    if facts.get("auc") is None:
+    facts = result.record.fit
+    if not isinstance(facts, Fit):
         raise without_step(result, "fit")
-    title = f"The spread against {counted(facts['items'], 'item')} of evidence"
+    title = f"The spread against {counted(facts.items, 'item')} of evidence"
     page, axes = _chart(ax, title, "AUC (0.5 is chance)", "", aspect=0.6, left=84)
-    shown = [0.45, facts["auc"], facts["baseline_auc"]]
+    shown = [0.45, facts.auc, facts.baseline_auc]
     axes.axvline(0.5, **GUIDE)
-    if facts.get("auc_low") is not None:
-        ends = [facts["auc_low"], facts["auc_high"]]
+    if facts.auc_low is not None and facts.auc_high is not None:
+        ends = [facts.auc_low, facts.auc_high]
         axes.plot(ends, [2, 2], color=BLUE, lw=1.3, marker="|", label="95% interval")
         shown += ends
-    for y, key, look in ((2, "auc", MODEL), (1.3, "baseline_auc", RIVAL)):
-        axes.plot(facts[key], y, **look, label=f"_{key}", clip_on=False)[0].set_markersize(6)
-        axes.text(facts[key], y + 0.14, f"{facts[key]:.2f}", ha="center", **lettering(""))
+    for y, name, auc, look in (
+        (2, "auc", facts.auc, MODEL),
+        (1.3, "baseline_auc", facts.baseline_auc, RIVAL),
+    ):
+        axes.plot(auc, y, **look, label=f"_{name}", clip_on=False)[0].set_markersize(6)
+        axes.text(auc, y + 0.14, f"{auc:.2f}", ha="center", **lettering(""))
     rows, test = {2: "Model", 1.3: BASELINE}, ""
-    if "shuffles" in result.tables and facts.get("p_value") is not None:
+    if "shuffles" in result.tables and facts.p_value is not None:
         shuffled = result.tables["shuffles"]["auc"].dropna().to_numpy()
         counts, edges = np.histogram(shuffled, np.linspace(0, 1, 101))
         axes.stairs(0.9 * counts / counts.max(), edges, fill=True, fc="#aaaaaa", label="Shuffles")
-        axes.plot([facts["auc"]] * 2, [0, 1], color=BLUE, lw=1, ls="--", label="The model's AUC")
+        axes.plot([facts.auc] * 2, [0, 1], color=BLUE, lw=1, ls="--", label="The model's AUC")
         rows[0.4] = "Shuffled dates"
         shown.append(shuffled.min())
-        test = f"Against {counted(len(shuffled), 'shuffle')}, p = {facts['p_value']:.2g}."
+        test = f"Against {counted(len(shuffled), 'shuffle')}, p = {facts.p_value:.2g}."
     axes.set_yticks(list(rows), list(rows.values()))
     axes.tick_params(axis="y", length=0)
     axes.set_xlim(max(min(shown) - 0.05, 0), 1)
@@ -103,7 +107,8 @@ def fit(result: Result, *, ax: Target = None) -> Axes:
 
 def truth(result: Result, *, ax: Target = None) -> Axes:
     """Plot, by period, how well the model and the baseline tell built roads from unbuilt."""
-    table = _table(result, "truth", "truth")
+    table, facts = _table(result, "truth", "truth"), result.record.truth
+    assert isinstance(facts, TruthScores)
     page, axes = _chart(ax, "The spread against known building years", "End of the period", "AUC")
     marked = evenly_spaced(len(table), 20)
     axes.plot(table["year"], table["auc"], label="Model", markevery=marked, **MODEL)
@@ -112,7 +117,7 @@ def truth(result: Result, *, ax: Target = None) -> Axes:
     ticks = year_ticks(*axes.get_xlim(), page.size[0], BODY)
     axes.set_xticks(ticks, map(year_label, ticks))
     axes.set_ylim(top=1.02)
-    return _finish(page, _difference(result.summary["truth"]))
+    return _finish(page, _difference(facts))
 
 
 def reliability(result: Result, *, ax: Target = None) -> Axes:
@@ -133,16 +138,17 @@ def reliability(result: Result, *, ax: Target = None) -> Axes:
     axes.scatter(table["predicted"], table["observed"], areas, BLUE, alpha=0.4, lw=0, clip_on=False)
     axes.set_xlim(-0.03, 1.03)
     axes.set_ylim(-0.03, 1.03)
-    facts = result.summary["truth"]
-    brier = f"{facts['brier']:.3f}, against {facts['share_brier']:.3f} for the built share alone"
+    facts = result.record.truth
+    assert isinstance(facts, TruthScores)
+    brier = f"{facts.brier:.3f}, against {facts.share_brier:.3f} for the built share alone"
     return _finish(page, f"A disc's area shows the amount of road. Brier score {brier}.")
 
 
 def _rho_axis(axes: Axes, result: Result, values: Sequence[float]) -> None:
     """Make the axis of rho logarithmic, with room for 0, and mark the value in use."""
-    model = result.summary["model"]
-    axes.axvline(model["rho"], label=f"In use: {model['rho']:.3g}", color=INK, lw=0.8, ls="-.")
-    values = [*values, model["rho"]]
+    model, rho = result.record.model, result.record.model.rho or 0
+    axes.axvline(rho, label=f"In use: {rho:.3g}", color=INK, lw=0.8, ls="-.")
+    values = [*values, rho]
     positive = [value for value in values if value > 0] or [1.0]
     first, last = np.floor(np.log10([min(positive), max(positive)])).astype(int)
     steps = (1, 3) if last - first < 3 else (1,)
@@ -152,32 +158,33 @@ def _rho_axis(axes: Axes, result: Result, values: Sequence[float]) -> None:
     axes.set_xticks(ticks, labels)
     axes.minorticks_off()
     axes.set_xlim(0.85 * min(values), 1.2 * max(positive))
-    unit = "per km" if model["decay"] == "exponential" else "exponent"
+    unit = "per km" if model.decay == "exponential" else "exponent"
     axes.set_xlabel(f"rho ({unit})")
 
 
 def calibration(result: Result, *, ax: Target = None) -> Axes:
     """Plot the profile likelihood of rho, with the estimate and its interval."""
     table = _table(result, "profile", "calibration").sort_values("rho")
-    facts = result.summary["calibration"]
+    facts = result.record.calibration
+    assert isinstance(facts, Calibration)
     page, axes = _chart(ax, "What the sites' dates say of rho", "", "Log-likelihood below the best")
     drop = table["log_likelihood"] - table["log_likelihood"].max()
     axes.plot(table["rho"], drop, label="Profile", color=BLUE, lw=1.3)
-    low, high = facts["low"], facts["high"]
+    low, high = facts.low, facts.high
     axes.axvspan(low, high, color=PALE, lw=0)
     axes.add_line(
         Line2D([], [], color=PALE, lw=6, label=f"95% interval: {low:.2g} to {high:.2g}")
     ).set_solid_capstyle("butt")
     axes.axhline(-LIKELIHOOD_DROP, **GUIDE)
-    label = f"Estimate: {facts['rho']:.2g}"
-    axes.plot(facts["rho"], 0, label=label, clip_on=False, color=ORANGE, marker="s", ms=4, ls="")
+    label = f"Estimate: {facts.rho:.2g}"
+    axes.plot(facts.rho, 0, label=label, clip_on=False, color=ORANGE, marker="s", ms=4, ls="")
     _rho_axis(axes, result, [0, high / 2, table["rho"].max()])
     depth = float(np.clip(-1.05 * drop.min(), 3, 20))
     axes.set_ylim(-depth, 0.06 * depth)
     caveat = "The estimate is probably too low, since no site that was never reached takes part."
-    in_use = -np.interp(result.summary["model"]["rho"], table["rho"], drop, right=np.nan)
+    in_use = -np.interp(result.record.model.rho or 0, table["rho"], drop, right=np.nan)
     beyond = f"The rho in use lies {in_use:,.0f} below the best." if in_use > depth else ""
-    return _finish(page, beyond, caveat if facts.get("probably_too_low") else "")
+    return _finish(page, beyond, caveat if facts.probably_too_low else "")
 
 
 def rho_sweep(result: Result, *, ax: Target = None) -> Axes:

@@ -10,15 +10,17 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from chronovia.analysis.records import Unjudged
 from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
-from chronovia.basics.errors import InputError, Problem, refusal
+from chronovia.basics.errors import InputError, Problem
+from chronovia.basics.thresholds import INFORMED
+from chronovia.basics.words import counted
 from chronovia.basics.years import period_columns
-from chronovia.engine import INFORMED
 from chronovia.outputs.figures.map_page import MapPage
 from chronovia.outputs.figures.names import Names, chief_first
 from chronovia.outputs.figures.page import Target
 from chronovia.outputs.figures.view import MapView, corners
-from chronovia.results.describe import counted
+from chronovia.results.describe import NOTHING_TO_DRAW
 from chronovia.results.result import Result
 
 Kept = TypeVar("Kept")
@@ -35,9 +37,9 @@ def nothing_to_draw(cause: str, fix: str) -> NothingToDrawError:
 
 def without_step(result: Result, step: str) -> NothingToDrawError:
     """Make the error for a step that did not run, or could not judge."""
-    summary = result.summary
-    reason = (summary.get(step) or {}).get("reason") or summary.get("skipped", {}).get(step)
-    fix = str(reason or "Run the study with that step and its inputs.")
+    record = getattr(result.record, step, None)
+    reason = record.reason if isinstance(record, Unjudged) else result.record.skipped.get(step)
+    fix = reason or "Run the study with that step and its inputs."
     return nothing_to_draw(f"This result has nothing to draw for the step '{step}'.", fix)
 
 
@@ -93,28 +95,9 @@ def modelled_sites(result: Result) -> gpd.GeoDataFrame:
     return sites[sites["role"].isin(["root", "child"])]
 
 
-def find_site(result: Result, site: object) -> str:
-    """Find the id of a root or child, from its id or its name."""
-    sites = modelled_sites(result)
-    if str(site) in sites.index:
-        return str(site)
-    named = sites.index[sites["name"].isin([site])]
-    if len(named) == 1:
-        return str(named[0])
-    if len(named):
-        raise refusal(f"Several sites are named {site!r}.", f"Use an id: {', '.join(named)}.")
-    raise refusal(f"No root or child has the id or name {site!r}.", "See result.sites.")
-
-
 def name_of(row: pd.Series) -> str:
     """Give a row's name, or its id if it has none."""
     return str(row["id"] if pd.isna(row["name"]) or row["name"] == "" else row["name"])
-
-
-def route_note(result: Result) -> str:
-    """Say that parents and cascades are not the whole model, where they are not."""
-    is_whole = result.summary["model"]["kind"] == "cascade"
-    return "" if is_whole else "This shows only the route part of the model."
 
 
 @_once_per_result
@@ -153,11 +136,13 @@ def informed(result: Result) -> Bools:
 
 def ensemble_of(result: Result) -> tuple[pd.DataFrame, Bools, str]:
     """Give the ensemble's table, the segments that its draws inform, and a note on the draws."""
-    if result.ensemble is None:
+    record = result.record.ensemble
+    if result.ensemble is None or record is None:
         raise without_step(result, "ensemble")
-    facts = result.summary["ensemble"]
-    note = f"{counted(facts['draws'], 'draw')}; Monte Carlo error at most {facts['max_se']:.2g}."
-    if facts["stress_test"]:
+    note = f"{counted(record.draws, 'draw')}; Monte Carlo error at most {record.max_se:.2g}."
+    if not record.varied:
+        note = NOTHING_TO_DRAW
+    if record.stress_test:
         note += " This is a stress test: sites were left out at random."
     last_mean = result.ensemble[period_columns("mean", result.boundaries)[-1]]
     return result.ensemble, numbers(last_mean) >= INFORMED, note

@@ -129,6 +129,6 @@ def write_figures(
                 files.append(_write_animation(draw, years, stem.with_suffix(".gif")))
     if most_panels(len(years), len(modelled_sites(result))) < len(years) <= MOST_PANELS:
         for year, name in zip(years, period_columns("activation", years), strict=True):
-            draw = partial(periods.activation, result, year)
-            files += _write_still(draw, folder / name, formats, canvas)
+            page = partial(periods.activation, result, year)
+            files += _write_still(page, folder / name, formats, canvas)
     return files

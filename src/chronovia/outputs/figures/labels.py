@@ -49,7 +49,7 @@ class Labels:
 
     def on_page(self, xy: Floats) -> Floats:
         """Turn the map's coordinates into points from its lower left corner."""
-        return (xy - self._view.low) / self._km
+        return np.asarray((xy - self._view.low) / self._km)
 
     def keep_clear(self, low: Floats, high: Floats) -> None:
         """Let no name into some boxes, which are given by rows of their corners."""

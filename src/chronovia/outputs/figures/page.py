@@ -52,7 +52,7 @@ def set_title(ax: Axes, text: str, size: float = TITLE) -> None:
 def points_from(ax: Axes, x: float, y: float, base: Transform | None = None) -> Transform:
     """Give coordinates in points from a place on axes, or from one in ``base``."""
     points = ax.figure.dpi_scale_trans + _PER_POINT
-    return points + ScaledTranslation(x, y, base or ax.transAxes)
+    return points + ScaledTranslation(x, y, cast(Any, base or ax.transAxes))
 
 
 def write(ax: Axes, label: Label, transform: Transform) -> Label:

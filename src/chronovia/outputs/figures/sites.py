@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
 from chronovia.outputs import theme
 from chronovia.outputs.figures.data import (
-    find_site,
     modelled_sites,
     name_of,
     names_of,
@@ -18,7 +18,6 @@ from chronovia.outputs.figures.data import (
     per_period,
     period_of,
     places,
-    route_note,
     shapes,
     whole_view,
     without_step,
@@ -42,6 +41,12 @@ PARENT = MarkerStyle("Possible parent, with its probability", "circle", theme.TE
 OTHER = MarkerStyle("Other site of an earlier period", "circle", "white", 0.8)
 LEFT_OUT = MarkerStyle("The site that is left out", "star", theme.TEAL, 2.0)
 DATED = MarkerStyle("Site dated by then", "circle", "white", 0.8)
+
+
+def _modelled_id(result: Result, site: object) -> str:
+    if (found := result.site_id(site)) not in modelled_sites(result).index:
+        raise refusal(f"The site '{site}' is neither a root nor a child.", "See result.sites.")
+    return found
 
 
 def _close_up(result: Result, roads: Bools, lonlat: Floats, aspect: float) -> MapView:
@@ -75,7 +80,7 @@ def site_routes(result: Result, site: str | int | None = None, *, ax: Target = N
 
     ``site`` is an id or a name. By default it is a site with several likely parents.
     """
-    site = _child_with_choices(result) if site is None else find_site(result, site)
+    site = _child_with_choices(result) if site is None else _modelled_id(result, site)
     sites = modelled_sites(result)
     child = sites.loc[site]
     if child["role"] == "root":
@@ -109,7 +114,7 @@ def site_routes(result: Result, site: str | int | None = None, *, ax: Target = N
     labels.keep_clear(labels.on_page(xy) - 4, labels.on_page(xy) + 4)
     named = sum(labels.name_place(t, at, BODY, 8) for t, at in zip(texts, xy, strict=False))
     note = f"{named - 1} of the {shown - 1} marked parents are named." if named < shown else ""
-    return maps.finish(scale, note, route_note(result))[0]
+    return maps.finish(scale, note, result.model.words.route_note)[0]
 
 
 def least_stable(
@@ -128,7 +133,7 @@ def least_stable(
         if result.stability is None:
             raise without_step(result, "stability")
         sites = result.stability["id"][result.stability["max_squared_change"] > 0].head(2).tolist()
-    ids = [find_site(result, site) for site in np.atleast_1d(np.array(sites, dtype=object))]
+    ids = [_modelled_id(result, site) for site in np.atleast_1d(np.array(sites, dtype=object))]
     if not ids:
         raise nothing_to_draw("Leaving out a site changes nothing here.", "No site has a parent.")
     table, alpha = modelled_sites(result), per_period(result.segments, "p", result)

@@ -3,7 +3,7 @@
 import textwrap
 import unicodedata
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
@@ -79,7 +79,7 @@ def outline(text: str, font: FontProperties) -> Path:
 def width_of(text: str, size: float = BODY) -> float:
     """Measure a line of text in points."""
     text = printable(text)
-    return float(outline(text, _font_for(text, size)).vertices[:, 0].max(initial=0))
+    return float(np.asarray(outline(text, _font_for(text, size)).vertices)[:, 0].max(initial=0))
 
 
 def shortened(name: object, room: float, size: float = BODY) -> str:
@@ -138,7 +138,7 @@ class Label(Text):
             pen.set_foreground(LAND)
             pen.set_linewidth(HALO_WIDTH)
             pen.set_joinstyle("round")
-            place = Affine2D().scale(renderer.points_to_pixels(1)).rotate_deg(angle)
+            place = Affine2D().scale(cast(float, renderer.points_to_pixels(1))).rotate_deg(angle)
             renderer.draw_path(pen, outline(text, font.copy()), place.translate(x, y))
         pen.set_foreground(self.get_color())
         y = renderer.get_canvas_width_height()[1] - y if renderer.flipy() else y
