@@ -32,7 +32,6 @@ def listed(table: pd.DataFrame, names: Iterable[str]) -> dict[str, list[Any]]:
 
 
 def site_rows(result: "Result", ids: pd.Series) -> Ints:
-    """Find the first row of each of these sites, which is how the page refers to a site."""
-    first = np.flatnonzero(~result.sites["id"].duplicated())
-    rows: Ints = first[pd.Index(result.sites["id"].iloc[first]).get_indexer(ids)]
+    """Find these sites in the page's list, which has each once, however many rows it has."""
+    rows: Ints = pd.Index(result.sites["id"].unique()).get_indexer(ids)
     return rows

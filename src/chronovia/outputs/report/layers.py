@@ -16,7 +16,8 @@ _LINES = {"waterway": theme.WATERWAY, "repair": theme.REPAIR, "component": theme
 _MARKS = {  # from the bottom up
     "otherEvidence": replace(theme.EVIDENCE, label="Later or undated evidence", fill="", size=0.9),
     **theme.ROLES,
-    "later": replace(theme.ROLES["never"], label="Later site", size=0.7),
+    "later": theme.MarkerStyle("Later site", "circle", "", 0.6, theme.GREY),
+    "idle": theme.MarkerStyle("Site that takes no part", "cross", theme.GREY),
     "site": theme.SITE,
     "evidence": theme.EVIDENCE,
     "repair": theme.MarkerStyle("Repair", "circle", "", 1.6, theme.REPAIR.colour),
@@ -71,6 +72,12 @@ def layer(
     }
 
 
+def answering(question: str, layers: dict[str, Layer]) -> dict[str, Layer]:
+    """Tell each layer its key, and the question that it answers."""
+    shared = {"question": question, "spread": question == theme.SPREAD_QUESTION}
+    return {key: each | shared | {"key": key} for key, each in layers.items()}
+
+
 def floats(column: pd.Series | pd.DataFrame, rows: Ints) -> Floats:
     """Take some rows as numbers, with NaN for the missing."""
     return np.asarray(column.iloc[rows].to_numpy(dtype=float, na_value=np.nan))
@@ -122,4 +129,4 @@ def spread_layers(
         for percent in (10, 50, 90):
             key, name = f"reaches_{percent}", f"Ensemble reaches {percent / 100}{stress}"
             layers[key] = of_years(result.ensemble[key], name, "the ensemble’s mean", percent / 100)
-    return {key: each | {"question": theme.SPREAD_QUESTION} for key, each in layers.items()}
+    return answering(theme.SPREAD_QUESTION, layers)

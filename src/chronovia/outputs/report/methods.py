@@ -84,7 +84,7 @@ def _network(result: "Result") -> Iterator[str]:
 
 
 def _periods(boundaries: list[int]) -> str:
-    labels = [year_label(year) if year else "the year 0" for year in boundaries]
+    labels = [year_label(year) for year in boundaries]
     ends = _listing(labels)
     steps = {later - earlier for earlier, later in pairwise(boundaries)}
     if len(labels) > 3 and len(steps) == 1:

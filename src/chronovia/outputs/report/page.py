@@ -12,16 +12,17 @@ from typing import TYPE_CHECKING
 import jinja2
 
 from chronovia.basics.years import year_label
-from chronovia.outputs import coast
+from chronovia.outputs import coast, theme
 from chronovia.outputs.report.charts import chart_address
 from chronovia.outputs.report.methods import REFERENCE, ensemble_sources, methods
 from chronovia.outputs.report.packing import pack
 from chronovia.outputs.report.payload import gather
+from chronovia.results.describe import counted
 
 if TYPE_CHECKING:
     from chronovia.results.result import Result
 
-_STYLES = ("page", "map")
+_STYLES = ("page", "map", "print")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 
 
@@ -41,10 +42,19 @@ def write_report(result: "Result", file: str | Path, *, figures: Path | None = N
     style = "".join(_asset(f"{name}.css") for name in _STYLES)
     script = _script()
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {"year": year_label, "count": "{:,.0f}".format}
-    page = environment.from_string(_asset("page.html")).render(
+    page = environment.get_template("page.html").render(
+        theme=theme,
+        counted=counted,
+        words=data["words"],
+        opening=result.describe()[:1],
+        evidence_counts=[],
         result=result,
         study=result.study,
         summary=result.summary,

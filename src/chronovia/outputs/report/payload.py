@@ -13,14 +13,15 @@ from chronovia.outputs.report import routes, simplify
 from chronovia.outputs.report.columns import DECIMALS, fixed, listed, site_rows
 from chronovia.outputs.report.layers import floats, looks, spread_layers
 from chronovia.outputs.report.plane import Plane
+from chronovia.outputs.spots import find_spots
 from chronovia.outputs.thinning import merge_lines, smooth
 
 if TYPE_CHECKING:
     from chronovia.results.result import Result
 
-_PLACE = ("row", "id", "name", "year_from", "year_to", "period")
+_PLACE = ("id", "name", "year_from", "year_to", "period")
 _SITE = (*_PLACE, "rank", "role", "link_km", "expected_children", "expected_descendants")
-_EVIDENCE = (*_PLACE, "reason", "site_km", "percentile", "baseline_percentile")
+_EVIDENCE = (*_PLACE, "kind", "reason", "site_km", "percentile", "baseline_percentile")
 _STABILITY = ("max_squared_change", "squared_change_km")
 
 
@@ -67,15 +68,19 @@ def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
         "routes": routes.site_routes(result, lines, notes),
         "parents": routes.parents(result, lines),
         "costed": bool(result.study.roads.cost or result.study.waterways),
-        "sites": _places(result.sites, _SITE, plane)
-        | {"first": site_rows(result, result.sites["id"])},
+        "sites": _sites(result.sites, plane),
         "stability": _stability(result),
-        "evidence": _evidence(result.evidence, years, plane),
+        "evidence": _evidence(result, years, plane),
         "waterways": _outline(result.waterways, plane),
         "repairs": listed(result.repairs, ("kind", "road", "length_km", "note")),
         "mended": _outline(result.repairs[~is_component], plane, merge=False),
         "components": _outline(result.repairs[is_component], plane),
-        "summary": {key: result.summary.get(key) for key in ("model", "ensemble")},
+        "words": {
+            "uninformed": "no route between the sites runs over",
+            "routeNote": "",
+            "neverReached": "",
+            "stress": "",
+        },
     }
     return data, notes
 
@@ -110,19 +115,26 @@ def _places(table: gpd.GeoDataFrame, names: tuple[str, ...], plane: Plane) -> di
     return {**listed(table, names), **plane.points(table.geometry.to_numpy())}
 
 
+def _sites(table: gpd.GeoDataFrame, plane: Plane) -> dict[str, Any]:
+    """List each site once, with the numbers of all its ``rows`` in the user's file."""
+    rows: dict[str, list[int]] = {}
+    for site, row in zip(table["id"], table["row"].tolist(), strict=True):
+        rows.setdefault(site, []).append(row)
+    return _places(table.drop_duplicates("id"), _SITE, plane) | {"rows": list(rows.values())}
+
+
 def _stability(result: "Result") -> dict[str, Any] | None:
     if result.stability is None:
         return None
     return {**listed(result.stability, _STABILITY), "site": site_rows(result, result.stability.id)}
 
 
-def _evidence(
-    table: gpd.GeoDataFrame | None, years: list[int], plane: Plane
-) -> dict[str, Any] | None:
-    if table is None:
+def _evidence(result: "Result", years: list[int], plane: Plane) -> dict[str, Any] | None:
+    if (table := result.evidence) is None:
         return None
-    evidence = _places(table, _EVIDENCE, plane)
+    evidence = _places(table, _EVIDENCE, plane) | {"rows": table[["row"]].to_numpy().tolist()}
     if "probability" in table:
+        evidence["spot"] = find_spots(result)
         evidence["probability"] = fixed(table["probability"])
         evidence["curves"] = fixed(table[period_columns("p", years)])
     return evidence

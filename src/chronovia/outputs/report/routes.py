@@ -44,7 +44,7 @@ def site_routes(result: "Result", lines: Lines, notes: list[str]) -> dict[str, A
     return {
         "least": LEAST,
         "complete": is_complete,
-        "start": _starts(steps["site"], len(result.sites)),
+        "start": _starts(steps["site"], result.sites["id"].nunique()),
         "line": steps["line"].to_numpy(),
         "probability": steps["phi"].to_numpy(),
         "shortfall": (steps["phi"] - steps["own"]).to_numpy(),
@@ -60,7 +60,7 @@ def parents(result: "Result", lines: Lines) -> dict[str, Any]:
     pairs = pairs.sort_values(["row", "probability"], ascending=[True, False])
     pairs = pairs.groupby("row").head(_PARENTS_OF_A_SITE)
     return {
-        "start": _starts(pairs["row"], len(result.sites)),
+        "start": _starts(pairs["row"], result.sites["id"].nunique()),
         "site": site_rows(result, pairs["parent"]),
         "probability": fixed(pairs["probability"]),
         "km": pairs["distance_km"].round(1).tolist(),

@@ -1,7 +1,7 @@
-// Small SVG charts. A chart is two axes and a list of marks; a mark draws itself, given the scales.
+// Small SVG charts of probabilities over time. A chart has a list of marks; a mark draws itself, given the scales.
 
 import { data } from "./data.js";
-import { clamp, fill, html, largest, present, range, svg } from "./dom.js";
+import { clamp, html, present, range, svg } from "./dom.js";
 import { brief, year } from "./words.js";
 
 const identity = (value) => value;
@@ -13,28 +13,26 @@ function roundTicks(low, high, count) {
   return range(Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-9) + 1).map((i) => i * step + 0);
 }
 
-export const unitAxis = () => ({ domain: [0, 1], ticks: [0, 0.5, 1] });
-
 /** An axis with ticks at these years or, if they are many, at the round ones among them. */
-export function yearAxis(years) {
-  if (years.length === 1) return { domain: [years[0] - 1, years[0] + 1], ticks: years, label: year };
+function yearAxis(years) {
+  if (years.length === 1) return { domain: [years[0] - 1, years[0] + 1], ticks: years };
   const domain = [years[0], years.at(-1)];
   const round = roundTicks(...domain, 8).filter((tick) => years.includes(tick));
-  return { domain, ticks: years.length > 20 && round.length > 2 ? round : years, label: year };
+  return { domain, ticks: years.length > 20 && round.length > 2 ? round : years };
 }
 
 function scale({ domain: [low, high] }, from, to) {
   return (value) => from + ((value - low) / (high - low)) * (to - from);
 }
 
-export function chart({ width, height = 200, x, y, marks, about }) {
-  const text = (of, tick) => (of.label ?? brief)(tick);
-  const left = 8 + 6.5 * largest(y.ticks.map((tick) => text(y, tick).length));
-  const box = { left, right: width - 8, top: 8, bottom: height - 20 };
+/** A chart of probabilities over these years. */
+export function chart({ width, height, years, marks, about }) {
+  const [x, y] = [yearAxis(years), { domain: [0, 1], ticks: [0, 0.5, 1] }];
+  const box = { left: 28, right: width - 8, top: 8, bottom: height - 20 };
   const [toX, toY] = [scale(x, box.left, box.right), scale(y, box.bottom, box.top)];
 
   const labels = x.ticks.map((tick) => {
-    const half = 3.4 * text(x, tick).length;
+    const half = 3.4 * year(tick).length;
     return { tick, half, at: clamp(toX(tick), half, width - half) };
   });
   const spaced = (every) => labels.filter((_, i) => i % every === 0);
@@ -44,13 +42,15 @@ export function chart({ width, height = 200, x, y, marks, about }) {
   return svg(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": about },
+    // A browser that forces a dark page leaves the colours in a drawing alone, so this has its own ground.
+    svg("rect", { width, height, fill: data.looks.colours.white }),
     y.ticks.map((tick) => [
       svg("path", { class: "grid", d: `M${box.left} ${toY(tick)}H${box.right}` }),
-      svg("text", { x: box.left - 7, y: toY(tick) + 4, "text-anchor": "end" }, text(y, tick)),
+      svg("text", { x: box.left - 7, y: toY(tick) + 4, "text-anchor": "end" }, brief(tick)),
     ]),
     spaced(every).map(({ tick, at }) => [
       svg("path", { stroke: data.looks.colours.grey, d: `M${toX(tick)} ${box.bottom}v4` }),
-      svg("text", { x: at, y: box.bottom + 16, "text-anchor": "middle" }, text(x, tick)),
+      svg("text", { x: at, y: box.bottom + 16, "text-anchor": "middle" }, year(tick)),
     ]),
     marks.filter(present).map((mark) => mark(toX, toY, box)),
   );
@@ -88,16 +88,4 @@ export const rule = (x) => (toX, _toY, box) =>
 export function keys(curves) {
   const sample = (colour, dashed) => svg("svg", { width: 20, height: 8 }, curve([0, 20], [4, 4], colour, dashed)(identity, identity));
   return html("div", { class: "keys" }, curves.map(([name, ...look]) => html("span", {}, sample(...look), name)));
-}
-
-/** Fill a node with what `draw` makes for its width, and again whenever that changes. */
-export function fitted(node, draw) {
-  let width = 0;
-  const redraw = () => {
-    if (!node.clientWidth || node.clientWidth === width) return;
-    width = node.clientWidth;
-    fill(node, draw(width));
-  };
-  if (node) new ResizeObserver(() => requestAnimationFrame(redraw)).observe(node);
-  return node;
 }

@@ -29,6 +29,8 @@ export const own = (text) => html("bdi", {}, text);
 export const link = (text, click) => html("button", { class: "link", click }, own(text));
 export const quiet = (...text) => html("p", { class: "quiet" }, text);
 
+export const headline = (value, words) => html("p", { class: "headline" }, html("strong", {}, value), " ", words);
+
 /** A list of [label, value], without the pairs that have no value. */
 export function pairs(rows) {
   const known = rows.filter(([, value]) => present(value) && value !== "");

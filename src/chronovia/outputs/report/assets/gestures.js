@@ -1,11 +1,10 @@
 // Turns mouse, touch and keys into moves of the view and choices on the map.
 
-import { data } from "./data.js";
 import { clamp } from "./dom.js";
 
-export function listen(node, view, { moved, choose, hover, clear }) {
+export function listen(node, view, { moved, choose, undo, hover, clear }) {
   const down = new Map();
-  let travelled = 0;
+  let [travelled, reach] = [0, 8];
   const place = (event) => {
     const box = node.getBoundingClientRect();
     return [event.clientX - box.left, event.clientY - box.top];
@@ -34,11 +33,16 @@ export function listen(node, view, { moved, choose, hover, clear }) {
     moved();
   });
   node.addEventListener("pointerup", (event) => {
-    if (down.delete(event.pointerId) && travelled < 5) choose(place(event), event.pointerType === "touch" ? 18 : 8);
+    down.delete(event.pointerId);
+    reach = event.pointerType === "touch" ? 18 : 8;
+  });
+  node.addEventListener("click", (event) => {
+    if (travelled < 5 && event.detail < 2) choose(place(event), reach);
   });
   node.addEventListener("pointercancel", (event) => down.delete(event.pointerId));
   node.addEventListener("pointerleave", () => hover(null));
   node.addEventListener("dblclick", (event) => {
+    undo(); // its first click chose something
     view.zoom(2, ...place(event));
     moved();
   });
@@ -64,7 +68,7 @@ export function listen(node, view, { moved, choose, hover, clear }) {
       "+": () => view.zoom(2),
       "=": () => view.zoom(2),
       "-": () => view.zoom(0.5),
-      Home: () => view.fit(data.map.home),
+      Home: () => view.showWhole(),
       Enter: () => choose([view.width / 2, view.height / 2], 18),
       Escape: clear,
     }[event.key];

@@ -2,13 +2,13 @@
 
 import { data } from "./data.js";
 import { html, present } from "./dom.js";
-import { marksUsed } from "./paint.js";
+import { marksUsed } from "./marks.js";
 import { mark, stroke, surface } from "./pen.js";
 
-const KEY = { width: 22, height: 16, toX: (x) => x, toY: (y) => y };
+export const KEY = { width: 22, height: 16, toX: (x) => x, toY: (y) => y };
 
 /** The entries for the roads and those for all else. Each has a `label`, and can `draw` its sample. */
-function legendEntries(state) {
+export function legendEntries(state) {
   const { layer, overlays } = state;
   const { lines, marks } = data.looks;
   const sample = { x: [2, KEY.width - 2], y: [8, 8], start: [0, 2] };
@@ -25,7 +25,10 @@ function legendEntries(state) {
 export function legend(state) {
   const key = ({ label, draw }) => {
     const canvas = html("canvas", { "aria-hidden": "true" });
-    draw(surface(canvas, KEY.width, KEY.height));
+    const pen = surface(canvas, KEY.width, KEY.height);
+    pen.fillStyle = data.looks.colours.white;
+    pen.fillRect(0, 0, KEY.width, KEY.height);
+    draw(pen);
     return html("span", {}, canvas, label);
   };
   const [roads, others] = legendEntries(state).map((entries) => entries.map(key));

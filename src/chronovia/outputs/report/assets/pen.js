@@ -2,7 +2,9 @@
 
 /** The radius of a mark of size 1, and the width of a line of width 1, in pixels. */
 export const MARK_RADIUS = 3.4;
-export const LINE_WIDTH = 1.5;
+const LINE_WIDTH = 1.5;
+
+export const FONT = 'system-ui, "Segoe UI", "Noto Sans", sans-serif';
 
 const CORNERS = {
   square: [-1, -1, 1, -1, 1, 1, -1, 1],

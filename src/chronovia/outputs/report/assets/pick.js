@@ -2,11 +2,12 @@
 
 import { data } from "./data.js";
 import { clamp, smallest } from "./dom.js";
-import { linesIn, marksIn, repairsIn } from "./paint.js";
+import { marksIn } from "./marks.js";
+import { linesIn } from "./paint.js";
 import { verticesOf } from "./view.js";
 
 export function pick(view, state, [x, y], reach) {
-  const marks = [...(state.overlays.has("repairs") ? repairsIn(view) : []), ...marksIn(view, state)];
+  const marks = marksIn(view, state);
   const lines = linesIn(view, data.roads, [x - reach, y - reach, x + reach, y + reach]);
   // A mark covers the roads beneath it, so its distance counts from its edge.
   const candidates = [

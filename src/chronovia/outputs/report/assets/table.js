@@ -1,62 +1,124 @@
-// Tables, and long lists shown a page at a time. A column is [heading, row => content, class].
+// Tables, and long lists shown a page at a time.
+//
+// A column has a `heading`, and gives a row's `text`. It may also give the `cell` to show in place of
+// that, the `value` to sort by, a `look` and a sentence `about` itself.
 
-import { fill, html, own, present, quiet, range } from "./dom.js";
-import { number, plain } from "./words.js";
+import { fill, html, own, pairs, present, range } from "./dom.js";
+import { fixed, number, plain, shownYears, year } from "./words.js";
 
-export function table(columns, rows, attributes = () => ({})) {
-  const cell = (content) => (typeof content === "string" ? own(content) : content);
+const ROWS_ON_A_PAGE = 10;
+const ROWS_PRINTED = 2000;
+
+const isBlank = (value) => !present(value) || value === "";
+
+export const textColumn = (heading, about, text, cell) => ({ heading, about, text, cell, look: "text" });
+export const numberColumn = (heading, about, value, write = number) => ({ heading, about, value, text: (row) => write(value(row)), look: "number" });
+export const yearColumn = (heading, about, value) => numberColumn(heading, about, value, year);
+
+export function table(columns, rows, heading = (column) => html("th", { class: column.look }, column.heading)) {
+  const cell = (row) => ({ look, text, cell }) => html("td", { class: look }, cell?.(row) || own(text(row) ?? ""));
   return html(
     "table",
     {},
-    html("thead", {}, html("tr", {}, columns.map(([heading, , look]) => html("th", { class: look }, heading)))),
-    html("tbody", {}, rows.map((row) => html("tr", attributes(row), columns.map(([, of, look]) => html("td", { class: look }, cell(of(row))))))),
+    html("thead", {}, html("tr", {}, columns.map(heading))),
+    html("tbody", {}, rows.map((row) => html("tr", {}, columns.map(cell(row))))),
   );
 }
 
-export function paged(items, size, draw, noun = "rows") {
+/** A folded table of probabilities by period. Each of the `series` is [heading, values]. */
+export function byPeriod(summary, series) {
+  const years = shownYears();
+  const columns = series.map(([heading, values]) => numberColumn(heading, "", (i) => values[i], fixed));
+  return html("details", {}, html("summary", {}, summary), table([textColumn("By", "", (i) => year(years[i])), ...columns], range(0, years.length)));
+}
+
+/** Give a `node` that can `show` a list a page at a time. On paper, it shows up to `printed` items. */
+export function pager(size, printed, noun, draw) {
   const [body, position] = [html("div"), html("span", { role: "status" })];
-  let first = 0;
+  let [items, first] = [[], 0];
+  const drawFrom = (start, count) => {
+    const end = Math.min(start + count, items.length);
+    fill(body, draw(items.slice(start, end)));
+    fill(position, items.length > count && `${number(start + 1)}–${number(end)} of ${number(items.length)} ${noun}`);
+  };
   const turn = (pages) => {
     first += pages * size;
-    const last = Math.min(first + size, items.length);
-    fill(body, draw(items.slice(first, last)));
-    fill(position, `${number(first + 1)}–${number(last)} of ${number(items.length)} ${noun}`);
-    [back.disabled, next.disabled] = [first === 0, last === items.length];
+    drawFrom(first, size);
+    [back.disabled, next.disabled] = [first === 0, first + size >= items.length];
+    back.hidden = next.hidden = items.length <= size;
     if (pages && (back.disabled || next.disabled)) (back.disabled ? next : back).focus({ preventScroll: true });
   };
   const back = html("button", { click: () => turn(-1) }, "Previous");
   const next = html("button", { click: () => turn(1) }, "Next");
-  turn(0);
-  return [body, items.length > size && html("div", { class: "pager" }, position, back, next)];
+  addEventListener("beforeprint", () => drawFrom(0, printed));
+  addEventListener("afterprint", () => turn(0));
+  const show = (list) => {
+    [items, first] = [list, 0];
+    turn(0);
+  };
+  return { node: [body, html("div", { class: "pager" }, position, back, next)], show };
 }
 
-/** A long table, without the columns that are empty throughout. */
-export function pagedTable(columns, rows) {
-  const used = columns.filter(([, of]) => rows.some((row) => present(of(row)) && of(row) !== ""));
-  if (!rows.length) return quiet("No row matches.");
-  return paged(rows, 10, (some) => html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Table" }, table(used, some)));
+const alphabetically = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Sort rows by a column, rising (1) or falling (-1). Blanks come last either way. */
+function sorted(rows, { text, value = text }, direction) {
+  const compare = (a, b) => (typeof a === "string" ? alphabetically(a, b) : a - b);
+  const keyed = rows.map((row) => [row, value(row)]);
+  const filled = keyed.filter(([, key]) => !isBlank(key)).sort(([, a], [, b]) => direction * compare(a, b));
+  return [...filled, ...keyed.filter(([, key]) => isBlank(key))].map(([row]) => row);
 }
 
-/** A table that can be narrowed to one group of rows, or to those whose `words` hold some text. */
-export function filteredTable(node, columns, groups, words) {
-  const counts = new Map([[null, groups.length]]);
-  for (const group of groups) counts.set(group, (counts.get(group) ?? 0) + 1);
-  const body = html("div");
-  let chosen = null;
-  const show = () => {
+/**
+ * Fill a node with a table of `count` rows that can be sorted, filtered by any of its text, and
+ * narrowed to one of the rows' `groups`. Columns that are empty throughout are left out.
+ */
+export function browse(node, offered, count, { groups = [], size = ROWS_ON_A_PAGE, printed = ROWS_PRINTED } = {}) {
+  const all = range(0, count);
+  const columns = offered.filter((column) => column && all.some((row) => !isBlank(column.text(row))));
+  const chosen = { group: null, column: null, direction: 1 };
+  const words = [];
+  const wordsOf = (row) => {
+    words[row] ??= plain(columns.map(({ text }) => text(row) || "").join("\n"));
+    return words[row];
+  };
+
+  const choose = (changes) => {
+    const { group, column, direction } = Object.assign(chosen, changes);
     const wanted = plain(input.value).trim();
-    const kept = (row) => (chosen === null || groups[row] === chosen) && (!wanted || plain(words(row)).includes(wanted));
-    for (const [i, group] of [...counts.keys()].entries()) buttons[i].setAttribute("aria-pressed", group === chosen);
-    fill(body, pagedTable(columns, range(0, groups.length).filter(kept)));
+    const kept = all.filter((row) => (group === null || groups[row] === group) && (!wanted || wordsOf(row).includes(wanted)));
+    const tests = [group !== null && `are “${group}”`, wanted && `hold “${input.value.trim()}”`].filter(Boolean);
+    fill(filtered, tests.length > 0 && `Only the rows that ${tests.join(" and ")}: ${number(kept.length)} of ${number(count)}.`);
+    for (const [name, button] of buttons) button.setAttribute("aria-pressed", name === group);
+    pages.show(column ? sorted(kept, column, direction) : kept);
   };
-  const choose = (group) => {
-    chosen = group;
-    show();
+  const heading = (column, index) => {
+    const isSorted = column === chosen.column;
+    const click = () => {
+      choose({ column, direction: isSorted ? -chosen.direction : 1 });
+      node.querySelectorAll("th button")[index].focus();
+    };
+    const order = isSorted && (chosen.direction > 0 ? "ascending" : "descending");
+    const button = html("button", { class: "link", title: column.about, click }, column.heading);
+    return html("th", { class: column.look, "aria-sort": order }, button, column.below);
   };
-  const buttons = [...counts].map(([group, count]) =>
-    html("button", { click: () => choose(group) }, `${group ?? "all"} · ${number(count)}`),
+
+  const counts = new Map([[null, count]]);
+  for (const group of groups) counts.set(group, (counts.get(group) ?? 0) + 1);
+  const button = (group, rows) => html("button", { click: () => choose({ group }) }, `${group ?? "all"} · ${number(rows)}`);
+  const buttons = new Map(counts.size > 1 ? [...counts].map(([group, rows]) => [group, button(group, rows)]) : []);
+  const input = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the rows", input: () => choose({}) });
+  const filtered = html("p", { class: "quiet filtered", role: "status" });
+  const pages = pager(size, printed, "rows", (rows) =>
+    html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Table" }, table(columns, rows, heading)),
   );
-  const input = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the rows", input: show });
-  fill(node, html("div", { class: "filters" }, buttons, input), body);
-  show();
+  const meanings = pairs(columns.map(({ heading, about }) => [heading, about]));
+  fill(
+    node,
+    count > size && html("div", { class: "filters" }, [...buttons.values()], input),
+    filtered,
+    pages.node,
+    html("details", { class: "columns" }, html("summary", {}, "What the columns mean"), meanings),
+  );
+  choose({});
 }

@@ -2,6 +2,7 @@
 
 import { data } from "./data.js";
 import { clamp, largest, range, smallest } from "./dom.js";
+import { brief } from "./words.js";
 
 const EQUATOR_KM_PER_DEGREE = 111.3195;
 const ECCENTRICITY_SQUARED = 0.00669438;
@@ -12,6 +13,8 @@ export class View {
   scale = 1;
   width = 0;
   height = 0;
+  /** Whether the view was left showing the whole map, which it then does at any size. */
+  isWhole = true;
 
   /** `limits` is the box that the centre stays in. */
   constructor(limits) {
@@ -23,7 +26,7 @@ export class View {
   fromScreen = (x, y) => [this.x + (x - this.width / 2) / this.scale, this.y - (y - this.height / 2) / this.scale];
 
   scaleFor([west, south, east, north], margin = 18) {
-    const side = Math.max(margin, this.width > 600 ? 54 : 0); // clear of the zoom buttons, if there is room
+    const side = margin && Math.max(margin, this.width > 600 ? 54 : 0); // clear of the zoom buttons, if there is room
     return Math.min((this.width - 2 * side) / (east - west), (this.height - 2 * margin) / (north - south));
   }
 
@@ -35,7 +38,23 @@ export class View {
     return this.scale < this.homeScale * 1.01;
   }
 
+  /** How much of the plane the shorter side of the screen spans. */
+  get span() {
+    return Math.min(this.width, this.height) / this.scale;
+  }
+
+  showWhole() {
+    this.fit(data.map.home);
+    this.isWhole = true;
+  }
+
+  resize(width, height) {
+    Object.assign(this, { width, height });
+    if (this.isWhole) this.showWhole();
+  }
+
   set(x, y, scale) {
+    this.isWhole = false;
     const [west, south, east, north] = this.limits;
     this.scale = this.allowed(scale);
     this.x = clamp(x, west, east);
@@ -65,13 +84,13 @@ export class View {
   }
 
   /** A round distance along the middle of the map, and its width on the screen. */
-  scaleBar(widest) {
+  scaleBar(widest = 110) {
     const latitude = (this.degrees(0, this.height / 2)[1] * Math.PI) / 180;
     const shrink = Math.cos(latitude) / Math.sqrt(1 - ECCENTRICITY_SQUARED * Math.sin(latitude) ** 2);
     const kmPerPixel = (EQUATOR_KM_PER_DEGREE * shrink) / data.map.units / this.scale;
     const power = 10 ** Math.floor(Math.log10(widest * kmPerPixel));
     const km = power * [5, 2, 1].find((factor) => factor * power <= widest * kmPerPixel);
-    return { km, pixels: km / kmPerPixel };
+    return { label: km < 1 ? `${brief(km * 1000)} m` : `${brief(km)} km`, pixels: km / kmPerPixel };
   }
 }
 

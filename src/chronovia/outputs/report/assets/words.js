@@ -1,16 +1,19 @@
 // The page's numbers, years and places as text.
 
 import { data } from "./data.js";
-import { present } from "./dom.js";
+import { present, range } from "./dom.js";
 
 /** The value of 1 in the packed probabilities. */
 export const whole = () => 10 ** data.decimals;
-export const fixed = (packed) => (packed >= 0 ? (packed / whole()).toFixed(data.decimals) : "");
-export const number = (value, digits = 0) =>
-  present(value) ? value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }) : "";
+export const fixed = (packed) => (present(packed) && packed >= 0 ? (packed / whole()).toFixed(data.decimals) : "");
+export const unpacked = (values) => Array.from(values, (value) => (value < 0 ? null : value / whole()));
+const FORMATS = range(0, 4).map((digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+export const number = (value, digits = 0) => (present(value) ? FORMATS[digits].format(value) : "");
+export const decimals = (digits) => (value) => number(value, digits);
 export const brief = (value) => (present(value) ? value.toLocaleString("en", { maximumSignificantDigits: 3 }) : "");
 export const kilometres = (value) => (!present(value) ? "" : value < 1 ? `${number(value * 1000)} m` : `${number(value, 1)} km`);
 export const year = (value) => data.labels[value] ?? "";
+const yearRange = (from, to) => (year(from) === year(to) ? year(from) : `${year(from)} to ${year(to)}`);
 export const periodEnd = (period) => year(data.boundaries[period]);
 export const by = (period) => `by ${periodEnd(period)}`;
 /** The year in which a road reaches a level. It may still do so after the last period. */
@@ -26,8 +29,18 @@ export const nameOf = (places, row) => String(places.name[row] || places.id[row]
 
 export function dateOf(places, row) {
   const [from, to] = [places.year_from[row], places.year_to[row]];
-  return from === to ? year(from) : `${year(from)} – ${year(to)}`;
+  return present(to) && !present(from) ? `by ${year(to)}` : yearRange(from, to);
 }
 
-/** Text without case or accents, so that "setif" finds "Sétif". */
-export const plain = (text) => String(text ?? "").normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replaceAll("ς", "σ");
+/** The letters that Unicode does not take apart into a plain letter and an accent. */
+const LETTERS = { ı: "i", ß: "ss", ł: "l", ø: "o", đ: "d", ð: "d", þ: "th", æ: "ae", œ: "oe", ħ: "h", ə: "e", ς: "σ" };
+
+/** Text without case, accents, apostrophes or hyphens, so that "qalat" finds "Qal’at" and "lodz" finds "Łódź". */
+export const plain = (text) =>
+  String(text ?? "")
+    .replace(/['’‘`´ʻʼʾʿ]/g, "")
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .replace(/\p{Pd}/gu, " ")
+    .replace(/[^ -~]/g, (letter) => LETTERS[letter] ?? letter);

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from report.reader import QUICK
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -20,18 +21,6 @@ from chronovia.outputs.report import simplify, write_report
 from chronovia.outputs.report.methods import methods
 from chronovia.outputs.report.payload import gather
 from chronovia.outputs.report.plane import UNITS, Plane
-
-QUICK = {"fit": {"shuffles": 9}, "sensitivity": {"draws": 4}, "ensemble": {"draws": 4}}
-
-
-@pytest.fixture(scope="module")
-def study(tmp_path_factory):
-    return chronovia.write_demo(tmp_path_factory.mktemp("report") / "private-folder")
-
-
-@pytest.fixture(scope="module")
-def result(study):
-    return chronovia.run(study, **QUICK)
 
 
 def written(result, folder):
@@ -90,7 +79,7 @@ def test_methods_state_what_was_run(result):
         f"chronovia {chronovia.__version__}",
         "PLOS ONE 19(9): e0309752",
         f"{len(result.segments)} segments",
-        "7 periods, ending in the year 0 and then every 50 years to AD 300",
+        "7 periods, ending in 1 BC and then every 50 years to AD 300",
         f"we excluded {roles['never']} not reached",
         "ρ = 0.08 per km",
         "colonia 2.5",
@@ -124,7 +113,7 @@ def test_each_line_has_the_values_and_sites_of_the_segment_it_names(
     alpha = result.segments.filter(regex="^p_").to_numpy()
     np.testing.assert_allclose(data["values"]["p"] / 1e4, alpha[segment], atol=5.1e-5)
 
-    site = np.repeat(result.sites["id"].to_numpy(), np.diff(routes["start"]))
+    site = np.repeat(result.sites["id"].unique(), np.diff(routes["start"]))
     phi = (routes["probability"] - routes["shortfall"]) / 1e4
     for line in range(0, len(segment), 5):
         listed = (routes["line"] == line) & (phi > 0)
