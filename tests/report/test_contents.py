@@ -5,20 +5,21 @@ import json
 import re
 import zlib
 from html import unescape
+from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from report.reader import QUICK
+from report.reader import QUICK, row_of_towns
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 import chronovia
 from chronovia.outputs import thinning
 from chronovia.outputs.report import simplify, write_report
-from chronovia.outputs.report.methods import methods
+from chronovia.outputs.report.methods import evidence_counts, methods
 from chronovia.outputs.report.payload import gather
 from chronovia.outputs.report.plane import UNITS, Plane
 
@@ -73,19 +74,19 @@ def test_the_charts_are_the_figures_already_drawn(result, tmp_path):
 
 
 def test_methods_state_what_was_run(result):
-    text = methods(result)
+    text = " ".join(methods(result))
     roles = result.sites["role"].value_counts()
     for part in (
         f"chronovia {chronovia.__version__}",
         "PLOS ONE 19(9): e0309752",
         f"{len(result.segments)} segments",
-        "7 periods, ending in 1 BC and then every 50 years to AD 300",
-        f"we excluded {roles['never']} not reached",
+        "7 periods, ending in 1 BC, AD 50 and then every 50 years to AD 300",
+        f"The {roles['never']} not reached by the last period took no part",
         "ρ = 0.08 per km",
         "colonia 2.5",
         "9 shuffles",
         "ensemble of 4 draws",
-        "seed was 0",
+        "seed 0",
         f"numpy {np.__version__}",
     ):
         assert part in text
@@ -94,11 +95,69 @@ def test_methods_state_what_was_run(result):
 def test_methods_claim_nothing_that_was_not_run(study):
     towns = pd.read_csv(study.parent / "towns.csv")
     changes = {"steps": ["activation"], "time": {"boundaries": [-10, 100, 150, 400]}}
-    text = methods(chronovia.run(study, towns, influence=lambda km: 1 / (1 + km), **changes))
+    result = chronovia.run(study, towns, influence=lambda km: 1 / (1 + km), **changes)
+    text = " ".join(methods(result))
     assert "a function of our own" in text
     assert "sites (a data frame)" in text
     assert "10 BC, AD 100, AD 150 and AD 400" in text
     assert not re.search("ρ|AUC|shuffle|ensemble|Sensitivity|Stability|scored", text)
+
+
+def test_methods_give_the_study_area_and_count_the_sites_within_it(study):
+    result = chronovia.run(study, roads={"area": [14, 36.5, 16, 38.5]}, steps=["activation"])
+    inside = result.sites["link_km"].notna()
+    text = methods(result)[0]
+    assert 0 < inside.sum() < len(inside)
+    assert "study area from 14° E to 16° E and from 36.5° N to 38.5° N" in text
+    assert f"The study had {inside.sum()} sites" in text
+    assert f"We left out {(~inside).sum()} others" in text
+
+
+def test_methods_say_that_status_columns_dated_the_sites():
+    case = Path(__file__).parents[1] / "inputs" / "cases" / "status-as-typed" / "study.toml"
+    text = methods(chronovia.run(case, steps=["activation"]))[0]
+    assert "dated to the first period in which it held a rank" in text
+    assert "midpoint" not in text
+
+
+def test_the_extended_model_is_not_said_to_ignore_sites_never_reached(study, tmp_path):
+    result = chronovia.run(study, model={"kind": "extended"}, steps=["activation"])
+    fates = re.findall(
+        r"reached (?:by the last|within the) periods? (\w+)", written(result, tmp_path)
+    )
+    assert fates == ["counted", "counted"]
+
+
+def test_the_counts_of_evidence_lead_from_one_to_the_next(study):
+    stones = pd.read_csv(study.parent / "milestones.csv").drop(columns="id")
+    before = chronovia.run(study, evidence=stones, steps=["fit"], **QUICK).summary["fit"]["items"]
+    extra = [stones[:5], stones[:3].assign(date="20 BC"), stones[:2].assign(date="AD 900")]
+    result = chronovia.run(study, evidence=pd.concat([stones, *extra]), steps=["fit"], **QUICK)
+    text = " ".join(evidence_counts(result))
+    assert before == len(stones)
+    assert f"Of {before + 10} items of evidence, {before + 8}, from {before} find spots" in text
+    assert f"counted {before} of those, leaving out 3 of the first period and 5 that" in text
+
+
+def test_an_ensemble_with_nothing_to_draw_is_said_to_be_so(tmp_path):
+    result = row_of_towns(list("ABC"), steps=["ensemble"], ensemble={"draws": 2})
+    page = unescape(written(result, tmp_path))
+    assert page.count("had nothing to draw") >= 2
+    assert "varied" not in page.partition("<script")[0]
+
+
+def test_a_road_on_no_route_is_dotted_unless_the_draws_give_it_a_value(result):
+    layers = gather(result)[0]["layers"]
+    uninformed = ~result.segments["informed"].to_numpy()
+    low = result.ensemble["mean_300"].to_numpy() < 0.1
+    for key, expected in {
+        "p": uninformed,
+        "active_by": uninformed,
+        "mean": uninformed & low,
+    }.items():
+        patterns = np.array([style["pattern"] for style in layers[key]["styles"]])
+        assert expected.any()
+        np.testing.assert_array_equal(patterns[layers[key]["classes"][:, -1]] == "dot", expected)
 
 
 @pytest.mark.parametrize("most_lines", [simplify.LINES, 60])

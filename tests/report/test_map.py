@@ -1,5 +1,6 @@
 """Reading the map, with a mouse, a finger or the keyboard."""
 
+import io
 from urllib.request import urlopen
 
 import geopandas as gpd

@@ -2,15 +2,13 @@
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from chronovia.basics.arrays import Floats, Ints
-
-if TYPE_CHECKING:
-    from chronovia.results.result import Result
+from chronovia.results.result import Result
 
 DECIMALS = 4
 
@@ -31,7 +29,7 @@ def listed(table: pd.DataFrame, names: Iterable[str]) -> dict[str, list[Any]]:
     }
 
 
-def site_rows(result: "Result", ids: pd.Series) -> Ints:
+def site_rows(result: Result, ids: pd.Series) -> Ints:
     """Find these sites in the page's list, which has each once, however many rows it has."""
     rows: Ints = pd.Index(result.sites["id"].unique()).get_indexer(ids)
     return rows

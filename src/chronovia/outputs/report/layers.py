@@ -118,8 +118,8 @@ def spread_layers(
     if result.stability is not None:
         about = "The larger a site’s ring, the more the map changes when that site is left out."
         layers["stability"] = layers["p"] | {"name": "Stability", "about": about}
-    if result.ensemble is not None:
-        stress = " (stress test)" if result.summary["ensemble"]["stress_test"] else ""
+    if result.ensemble is not None and result.record.ensemble:
+        stress = " (stress test)" if result.record.ensemble.stress_test else ""
         about = "The darker a road, the higher its probability of spread, averaged over the draws."
         scale = theme.probability_scale(f"Mean probability of spread{stress}")
         layers["mean"] = of_values("mean", f"Ensemble mean{stress}", about, scale)

@@ -1,16 +1,17 @@
-"""A paragraph that says how a result was computed, ready for a paper."""
+"""Paragraphs that say how a result was computed, ready for a paper."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
 
-from chronovia.basics.words import counted
+from chronovia.analysis.records import Calibration, Fit, TruthScores
+from chronovia.basics.words import counted, listing
 from chronovia.basics.years import year_label
-from chronovia.study.settings import Study
+from chronovia.outputs.spots import find_spots
+from chronovia.results.describe import NOTHING_TO_DRAW, ensemble_sources
+from chronovia.results.result import Result
+from chronovia.results.summary import Summary
 from chronovia.study.sources import Source
-
-if TYPE_CHECKING:
-    from chronovia.results.result import Result
 
 CITATION = "Djurdjevac Conrad et al. 2024, PLOS ONE 19(9): e0309752"
 REFERENCE = (
@@ -19,58 +20,62 @@ REFERENCE = (
 )
 
 
-def methods(result: "Result") -> str:
-    """Describe a run: its data, exclusions, parameters, analyses, seed and versions."""
-    study, summary = result.study, result.summary
-    versions = dict(summary["versions"])
+def methods(result: Result) -> list[str]:
+    """Describe a run in a paragraph each: its data, its models with their tests, its software."""
+    study, record = result.study, result.record
+    versions = dict(record.versions)
     program = f"chronovia {versions.pop('chronovia')}"
-    software = _listing(f"{name} {version}" for name, version in versions.items())
-    model = "an extension of " if study.model.kind == "extended" else ""
-    sentences = [
-        f"Roads were dated with {program}, using {model}the road activation model ({CITATION}).",
-        *_network(result),
-        _periods(list(result.boundaries)),
-        _sites(result),
-        *_influence(study, summary["model"]),
-        *_evidence(result),
-        *_tests(summary),
-        *_uncertainty(study, summary),
-        f"The random seed was {summary['seed']}, and the software ran on {software}.",
+    software = listing(f"{name} {version}" for name, version in versions.items())
+    data = [*_network(result), *_sites(result), _periods(result.boundaries)]
+    if study.evidence and result.evidence is not None:
+        items = counted(len(result.evidence), "item")
+        data.append(f"The evidence ({_origin(result, 'evidence', study.evidence)}) had {items}.")
+    spread = [
+        "The routes by which the towns’ status spread were estimated using "
+        f"{result.model.words.name} ({CITATION}).",
+        *_roles(result),
+        *result.model.methods(study),
+        *evidence_counts(result),
+        *_tests(record),
+        *_uncertainty(result),
     ]
-    return " ".join(sentences)
+    ending = [f"We used {program}, with the random seed {record.seed}, on {software}."]
+    return [" ".join(sentences) for sentences in (data, spread, ending)]
 
 
-def _listing(parts: Iterable[str]) -> str:
-    *most, last = parts
-    return f"{', '.join(most)} and {last}" if most else last
-
-
-def _judged(summary: Mapping[str, Any], step: str) -> bool:
-    return bool(summary.get(step)) and "reason" not in summary[step]
-
-
-def _origin(result: "Result", name: str, source: Source) -> str:
+def _origin(result: Result, name: str, source: Source) -> str:
     """Name an input without its folder, since the page is sent to other people."""
     file = "a data frame" if name in result.frames else source.path.name
     return f"{file}, selected by {source.where}" if source.where else file
 
 
-def _network(result: "Result") -> Iterator[str]:
-    roads, counts = result.study.roads, result.summary["counts"]
+def _box(edges: Sequence[float]) -> str:
+    west, south, east, north = (
+        f"{abs(edge):g}° {signs[edge < 0]}"
+        for edge, signs in zip(edges, ("EW", "NS") * 2, strict=True)
+    )
+    return f"from {west} to {east} and from {south} to {north}"
+
+
+def _network(result: Result) -> Iterator[str]:
+    roads, counts = result.study.roads, result.record.counts
     measured = (
         f"in the plane {roads.measure_crs}" if roads.measure_crs else "on the WGS84 ellipsoid"
     )
     yield (
-        f"The network ({_origin(result, 'roads', roads)}"
-        f"{', cut to a study area' if roads.area else ''}) had "
-        f"{counted(counts['segments'], 'segment')} and {counts['road_km']:,.0f} km of road, "
+        f"The network ({_origin(result, 'roads', roads)}) had "
+        f"{counted(counts.segments, 'segment')} and {counts.road_km:,.0f} km of road, "
         f"measured {measured}."
     )
+    if isinstance(roads.area, Path):
+        extent = _box(result.segments.total_bounds.round(2).tolist())
+        yield f"It was cut to a study area ({roads.area.name}), in which the roads ran {extent}."
+    elif roads.area:
+        yield f"It was cut to a study area {_box(roads.area)}."
     if roads.cell_km:
         yield f"The road image was coarsened to cells of {roads.cell_km:g} km."
-    if counts["joins"]:
-        joins = counted(counts["joins"], "join")
-        yield f"Gaps of up to {roads.gap_km:g} km were closed by {joins}."
+    if counts.joins:
+        yield f"Gaps of up to {roads.gap_km:g} km were closed by {counted(counts.joins, 'join')}."
     if dropped := int(result.repairs["kind"].str.startswith("dropped").sum()):
         yield f"Repair dropped {counted(dropped, 'line')}."
     if roads.cost:
@@ -83,128 +88,115 @@ def _network(result: "Result") -> Iterator[str]:
         )
 
 
-def _periods(boundaries: list[int]) -> str:
+def _sites(result: Result) -> Iterator[str]:
+    source, counts = result.study.sites, result.record.counts
+    far, undated = counts.roles["unattached"], counts.roles["undated"]
+    yield (
+        f"The study had {counted(counts.sites - far, 'site')} "
+        f"({_origin(result, 'sites', source)}) within {source.reach_km:g} km of that network."
+    )
+    if far:
+        yield f"We left out {counted(far, 'other')} in the table that lay further from it."
+    if undated:
+        yield f"Of those in the study, {undated:,} had no date."
+    if source.status and not source.date:
+        yield (
+            "A site was dated to the first period in which it held a rank "
+            f"({', '.join(source.ranks)}), according to "
+            f"{counted(len(source.status), 'status column')} of the table."
+        )
+    elif result.sites["year_from"].ne(result.sites["year_to"]).any():
+        yield "A range of dates placed a site in the period of its midpoint."
+    if counts.site_rows > counts.sites:
+        yield "A site with several rows took the earliest of their dates."
+
+
+def _periods(boundaries: Sequence[int]) -> str:
     labels = [year_label(year) for year in boundaries]
-    ends = _listing(labels)
+    ends = listing(labels)
     steps = {later - earlier for earlier, later in pairwise(boundaries)}
     if len(labels) > 3 and len(steps) == 1:
-        ends = f"{labels[0]} and then every {counted(steps.pop(), 'year')} to {labels[-1]}"
+        second = f"{labels[0]}, {labels[1]}"
+        ends = f"{second} and then every {counted(steps.pop(), 'year')} to {labels[-1]}"
     return f"Time was divided into {counted(len(labels), 'period')}, ending in {ends}."
 
 
-def _sites(result: "Result") -> str:
-    study, roles = result.study, result.summary["counts"]["roles"]
-    reasons = {
-        "unattached": f"with no road within {study.sites.reach_km:g} km",
-        "undated": "with no date",
-        "never": "not reached by the last period",
-    }
-    unreached = ""
-    if study.model.kind == "extended" and roles.get("never"):
-        unreached = (
-            f" The {roles['never']:,} {reasons.pop('never')} counted only as neighbours of roads "
-            "and as ends of through routes."
-        )
-    excluded = [f"{roles[role]:,} {why}" for role, why in reasons.items() if roles.get(role)]
-    return (
-        f"Of {counted(sum(roles.values()), 'site')} "
-        f"({_origin(result, 'sites', study.sites)}), linked to roads within "
-        f"{study.sites.reach_km:g} km, {roles.get('child', 0):,} could be reached from an earlier "
-        f"site and {roles.get('root', 0):,} could not (the roots); "
-        + (f"we excluded {_listing(excluded)}" if excluded else "none was excluded")
-        + f".{unreached} A date range counted at its midpoint."
-    )
-
-
-def _influence(study: Study, model: Mapping[str, Any]) -> Iterator[str]:
-    rule = ", one over the mean distance between neighbouring sites" * (
-        study.model.rho == "spacing"
-    )
-    if model["decay"] == "exponential":
-        law = f"fell with network distance d as exp(−ρd), with ρ = {model['rho']:.4g} per km"
-    elif model["decay"] == "power":
-        law = f"fell with network distance d as d^−ρ, with ρ = {model['rho']:.4g}"
-    else:
-        law, rule = "was given by a function of our own", ""
-    weights = model.get("rank_weights") or {}
-    ranks = ", ".join(f"{rank} {weight:g}" for rank, weight in weights.items())
+def _roles(result: Result) -> Iterator[str]:
+    roles = result.record.counts.roles
     yield (
-        f"The influence of an earlier site {law}{rule}, and was "
-        + (f"weighted by its rank ({ranks})." if ranks else "not weighted by rank.")
+        f"Of the sites, {roles['child']:,} could be reached from an earlier site and "
+        f"{roles['root']:,} could not (the roots)."
     )
-    yield "Equally short routes shared it equally."
-    if model["kind"] == "extended":
-        used = _listing(f"{key} = {value:g}" for key, value in study.extended)
-        yield (
-            "In chronovia's extended model, a road could also be in use for the sake of the four "
-            "nearest sites once they were reached, the more so the more shortest routes between "
-            f"sites ran over it ({used})."
-        )
+    if roles["never"]:
+        part = result.model.words.never_reached or "took no part"
+        yield f"The {roles['never']:,} not reached by the last period {part}."
 
 
-def _evidence(result: "Result") -> Iterator[str]:
-    source, table = result.study.evidence, result.evidence
+def evidence_counts(result: Result) -> Iterator[str]:
+    """Lead from the rows of evidence to each smaller number of them that the page gives."""
+    source, table, fit = result.study.evidence, result.evidence, result.record.fit
     if source is None or table is None or "reason" not in table:
         return
+    scored = table[table["probability"].notna()]
     excluded = [f"{n:,} ({why})" for why, n in table["reason"].value_counts().items()]
+    spots = counted(int(find_spots(result).max()) + 1, "find spot")
     yield (
-        f"Of {counted(len(table), 'item')} of dated evidence "
-        f"({_origin(result, 'evidence', source)}), {table['probability'].notna().sum():,} could be "
+        f"Of {counted(len(table), 'item')} of evidence, {len(scored):,}, from {spots}, could be "
         f"scored by the highest probability among the segments within {source.radius_km:g} km"
-        + (f"; we excluded {_listing(excluded)}." if excluded else ".")
+        + (f"; we excluded {listing(excluded)}." if excluded else ".")
     )
-
-
-def _tests(summary: Mapping[str, Any]) -> Iterator[str]:
-    if _judged(summary, "fit"):
-        fit = summary["fit"]
+    if not isinstance(fit, Fit):
+        return
+    first = int(scored["period"].eq(0).sum())
+    repeats = len(scored) - first - fit.items
+    left_out = {"of the first period": first, "that shared another’s place and period": repeats}
+    parts = [f"{n:,} {which}" for which, n in left_out.items() if n]
+    yield f"The fit counted {fit.items:,} of those" + (
+        f", leaving out {listing(parts)}." if parts else "."
+    )
+    if fit.away_from_sites and fit.away_from_sites.items < fit.items:
         yield (
-            f"Fit was measured as the AUC of {counted(fit['items'], 'item')} against evenly "
-            "spaced points on the surrounding roads, leaving out the first period and counting "
-            "items of the same place and period once."
+            f"The {fit.away_from_sites.items:,} of these that lay over {source.radius_km:g} km "
+            "from any site were also scored on their own."
         )
-        if fit.get("shuffles"):
-            yield f"A permutation test used {counted(fit['shuffles'], 'shuffle')} of the dates."
-    if _judged(summary, "truth"):
-        yield "Known building years, which the model never saw, were scored by AUC and Brier score."
-    if scored := [summary[step] for step in ("fit", "truth") if _judged(summary, step)]:
+
+
+def _tests(record: Summary) -> Iterator[str]:
+    if isinstance(record.fit, Fit):
+        yield (
+            "Fit was measured as the AUC of the items against evenly spaced points on the "
+            "surrounding roads."
+        )
+        if record.fit.shuffles:
+            yield f"A permutation test used {counted(record.fit.shuffles, 'shuffle')} of the dates."
+    if isinstance(record.truth, TruthScores):
+        yield "Known building years, which this model never saw, gave an AUC and a Brier score."
+    if scored := [
+        step for step in (record.fit, record.truth) if isinstance(step, Fit | TruthScores)
+    ]:
         yield "The baseline was straight-line nearness to a site dated by then."
-        if any(figures.get("auc_low") is not None for figures in scored):
+        if any(scores.auc_low is not None for scores in scored):
             yield "The 95% intervals of the AUC came from resampling square blocks of the map."
-    if _judged(summary, "calibration"):
+    if isinstance(record.calibration, Calibration):
         yield (
             "Separately, ρ was estimated from the sites' dates by maximum likelihood, with a 95% "
-            "profile-likelihood interval"
-            + "; with no never-reached site in the table, that estimate is probably too low"
-            * summary["calibration"]["probably_too_low"]
-            + "."
+            "profile-likelihood interval."
         )
+        if record.calibration.probably_too_low:
+            yield "With no never-reached site in the table, that estimate is probably too low."
 
 
-def _uncertainty(study: Study, summary: Mapping[str, Any]) -> Iterator[str]:
-    if _judged(summary, "sensitivity"):
+def _uncertainty(result: Result) -> Iterator[str]:
+    study, record = result.study, result.record
+    if record.sensitivity:
         yield (
             f"Sensitivity was the mean squared change over "
-            f"{counted(summary['sensitivity']['draws'], 'draw')} in which each site moved one "
+            f"{counted(record.sensitivity.draws, 'draw')} in which each site moved one "
             f"period earlier with probability {study.sensitivity.shift_probability:g}."
         )
-    if "stability" in summary["steps"]:
+    if result.stability is not None:
         yield "Stability was measured by leaving out each site in turn."
-    if study.ensemble and _judged(summary, "ensemble"):
-        yield (
-            f"An ensemble of {counted(summary['ensemble']['draws'], 'draw')} varied "
-            f"{_listing(ensemble_sources(study))}."
-        )
-
-
-def ensemble_sources(study: Study) -> Iterator[str]:
-    """Name each source of uncertainty that a study's ensemble draws."""
-    if (ensemble := study.ensemble) is None:
-        return
-    yield "the sites' dates"
-    if ensemble.rho:
-        yield f"ρ (log-uniformly from {ensemble.rho[0]:g} to {ensemble.rho[1]:g})"
-    if ensemble.route_noise:
-        yield f"the cost of roads (a relative error of {ensemble.route_noise:g} over 10 km)"
-    if ensemble.site_loss:
-        yield f"the loss of sites (each with probability {ensemble.site_loss:g}, as a stress test)"
+    if record.ensemble and (varied := ensemble_sources(study, record.ensemble)):
+        yield f"An ensemble of {counted(record.ensemble.draws, 'draw')} varied {listing(varied)}."
+    elif record.ensemble:
+        yield NOTHING_TO_DRAW

@@ -7,26 +7,24 @@ from functools import partial
 from graphlib import TopologicalSorter
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import jinja2
 
+from chronovia.basics.words import counted
 from chronovia.basics.years import year_label
 from chronovia.outputs import coast, theme
 from chronovia.outputs.report.charts import chart_address
-from chronovia.outputs.report.methods import REFERENCE, ensemble_sources, methods
+from chronovia.outputs.report.methods import REFERENCE, evidence_counts, methods
 from chronovia.outputs.report.packing import pack
 from chronovia.outputs.report.payload import gather
-from chronovia.results.describe import counted
-
-if TYPE_CHECKING:
-    from chronovia.results.result import Result
+from chronovia.results.describe import NOTHING_TO_DRAW, ensemble_sources
+from chronovia.results.result import Result
 
 _STYLES = ("page", "map", "print")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
 
 
-def write_report(result: "Result", file: str | Path, *, figures: Path | None = None) -> None:
+def write_report(result: Result, file: str | Path, *, figures: Path | None = None) -> None:
     """Write a result as one HTML file, which needs no server and makes no request.
 
     Parameters
@@ -52,15 +50,16 @@ def write_report(result: "Result", file: str | Path, *, figures: Path | None = N
     page = environment.get_template("page.html").render(
         theme=theme,
         counted=counted,
-        words=data["words"],
+        words=result.model.words,
         opening=result.describe()[:1],
-        evidence_counts=[],
+        evidence_counts=evidence_counts(result),
         result=result,
         study=result.study,
-        summary=result.summary,
+        record=result.record,
         methods=methods(result),
         reference=REFERENCE,
-        sources=list(ensemble_sources(result.study)),
+        sources=ensemble_sources(result.study, result.record.ensemble),
+        nothing_to_draw=NOTHING_TO_DRAW,
         simplified=simplified,
         chart_address=partial(chart_address, result, figures),
         coast=coast.CREDIT,

@@ -1,6 +1,6 @@
 """Everything that the page's script draws, gathered from a result."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import geopandas as gpd
 import numpy as np
@@ -15,9 +15,7 @@ from chronovia.outputs.report.layers import floats, looks, spread_layers
 from chronovia.outputs.report.plane import Plane
 from chronovia.outputs.spots import find_spots
 from chronovia.outputs.thinning import merge_lines, smooth
-
-if TYPE_CHECKING:
-    from chronovia.results.result import Result
+from chronovia.results.result import Result
 
 _PLACE = ("id", "name", "year_from", "year_to", "period")
 _SITE = (*_PLACE, "rank", "role", "link_km", "expected_children", "expected_descendants")
@@ -25,7 +23,7 @@ _EVIDENCE = (*_PLACE, "kind", "reason", "site_km", "percentile", "baseline_perce
 _STABILITY = ("max_squared_change", "squared_change_km")
 
 
-def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
+def gather(result: Result) -> tuple[dict[str, Any], list[str]]:
     """Give the page's data, and a sentence for each way in which it was simplified."""
     segments, boundaries, notes = result.segments, result.boundaries, []
     final = segments[period_columns("p", boundaries)[-1]].to_numpy()
@@ -75,17 +73,12 @@ def gather(result: "Result") -> tuple[dict[str, Any], list[str]]:
         "repairs": listed(result.repairs, ("kind", "road", "length_km", "note")),
         "mended": _outline(result.repairs[~is_component], plane, merge=False),
         "components": _outline(result.repairs[is_component], plane),
-        "words": {
-            "uninformed": "no route between the sites runs over",
-            "routeNote": "",
-            "neverReached": "",
-            "stress": "",
-        },
+        "words": result.model.words._asdict(),
     }
     return data, notes
 
 
-def _years(result: "Result") -> list[int]:
+def _years(result: Result) -> list[int]:
     """List every year that the page may have to write."""
     tables = [table for table in (result.sites, result.evidence) if table is not None]
     dates = [table[end] for table in tables for end in ("year_from", "year_to")]
@@ -93,7 +86,7 @@ def _years(result: "Result") -> list[int]:
     return sorted({int(year) for column in dates for year in column.dropna().unique()})
 
 
-def _road_facts(result: "Result", drawn: Ints) -> dict[str, Any]:
+def _road_facts(result: Result, drawn: Ints) -> dict[str, Any]:
     segments = result.segments
     name = next((column for column in segments if str(column).lower() == "name"), None)
     facts = listed(
@@ -123,13 +116,13 @@ def _sites(table: gpd.GeoDataFrame, plane: Plane) -> dict[str, Any]:
     return _places(table.drop_duplicates("id"), _SITE, plane) | {"rows": list(rows.values())}
 
 
-def _stability(result: "Result") -> dict[str, Any] | None:
+def _stability(result: Result) -> dict[str, Any] | None:
     if result.stability is None:
         return None
     return {**listed(result.stability, _STABILITY), "site": site_rows(result, result.stability.id)}
 
 
-def _evidence(result: "Result", years: list[int], plane: Plane) -> dict[str, Any] | None:
+def _evidence(result: Result, years: list[int], plane: Plane) -> dict[str, Any] | None:
     if (table := result.evidence) is None:
         return None
     evidence = _places(table, _EVIDENCE, plane) | {"rows": table[["row"]].to_numpy().tolist()}

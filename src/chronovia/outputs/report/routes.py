@@ -1,6 +1,6 @@
 """What a click explains: the sites behind a road, and the parents and routes of a site."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,7 @@ from chronovia.basics.arrays import Ints
 from chronovia.outputs.report import simplify
 from chronovia.outputs.report.columns import fixed, site_rows
 from chronovia.outputs.thinning import Lines
-
-if TYPE_CHECKING:
-    from chronovia.results.result import Result
+from chronovia.results.result import Result
 
 LEAST = 0.01
 """Sites and parents with a lower probability are not listed."""
@@ -19,7 +17,7 @@ LEAST = 0.01
 _PARENTS_OF_A_SITE = 5
 
 
-def site_routes(result: "Result", lines: Lines, notes: list[str]) -> dict[str, Any]:
+def site_routes(result: Result, lines: Lines, notes: list[str]) -> dict[str, Any]:
     """List, for each site, the lines by which it may have been reached.
 
     ``probability`` is the highest phi among the segments that a line stands for, so that a route
@@ -51,7 +49,7 @@ def site_routes(result: "Result", lines: Lines, notes: list[str]) -> dict[str, A
     }
 
 
-def parents(result: "Result", lines: Lines) -> dict[str, Any]:
+def parents(result: Result, lines: Lines) -> dict[str, Any]:
     """List each site's likeliest parents and, if there is room, the route from each."""
     pairs = result.parents
     best = pairs.groupby("child", observed=True)["probability"].idxmax()
@@ -68,7 +66,7 @@ def parents(result: "Result", lines: Lines) -> dict[str, Any]:
     }
 
 
-def _pair_routes(result: "Result", lines: Lines, pairs: pd.DataFrame) -> dict[str, Ints] | None:
+def _pair_routes(result: Result, lines: Lines, pairs: pd.DataFrame) -> dict[str, Ints] | None:
     if len(result.sites) > simplify.PARENT_SEARCH:
         return None
     steps = result.routes(pairs)

@@ -8,7 +8,7 @@ import { SECTIONS } from "./sections.js";
 
 async function copyMethods() {
   getSelection().selectAllChildren($("methods-text"));
-  const copied = await navigator.clipboard?.writeText($("methods-text").textContent).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText($("methods-text").innerText).then(() => true, () => false);
   fill($("copy"), copied ? "Copied" : "Selected: now copy it");
 }
 

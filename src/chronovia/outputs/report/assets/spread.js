@@ -48,7 +48,7 @@ export function spreadAlong(map, line, width) {
       : html("p", { class: "notice" }, html("strong", {}, "Not informed."), notice),
     (isInformed || isDrawn) && [
       map.timed((step) => spreadChart(series, step, width), html("div", { class: "chart" })),
-      series.mean && keys([["model", blue], [`ensemble mean ± SD${words.stress}`, orange, true]]),
+      series.mean && keys([["model", blue], [`${data.layers.mean.name.toLowerCase()} ± SD`, orange, true]]),
     ],
     isInformed && aboutUsers(map, line),
     pairs([
@@ -80,7 +80,7 @@ function aboutUsers(map, line) {
     quiet(
       users.length > 0 && "A year in italics is after the period shown. ",
       routes.complete ? `${users.length ? "No other" : "No"} site’s route uses it with a chance of ${routes.least} or more. ` : "This page holds only the likeliest routes. ",
-      words.routeNote,
+      words.route_note,
     ),
   ];
 }
@@ -121,7 +121,7 @@ function aboutParents(map, listed) {
       map.state.layer.spread && "The wider a blue road, the likelier the site was reached by it. ",
       data.costed && "A route’s cost is its length, weighted by the cost of each part. ",
       data.waterways.x.length > 0 && "Parts by water are not marked. ",
-      words.routeNote,
+      words.route_note,
     ),
   ];
 }
