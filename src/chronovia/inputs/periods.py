@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.words import counted
 from chronovia.basics.years import year_label
 from chronovia.inputs.data import Inputs
 from chronovia.inputs.ranks import NO_RANK
@@ -32,7 +33,8 @@ def describe_periods(boundaries: Sequence[int], origin: str) -> str:
     """Say where the periods end, and where that comes from."""
     if len(boundaries) == 1:
         return f"1 period, {origin}, ends in {year_label(boundaries[0])}."
-    return f"{len(boundaries)} periods, {origin}, end in {', '.join(map(year_label, boundaries))}."
+    verb, ends = "ends" if len(boundaries) == 1 else "end", ", ".join(map(year_label, boundaries))
+    return f"{counted(len(boundaries), 'period')}, {origin}, {verb} in {ends}."
 
 
 def ranks_by_period(held: pd.DataFrame, sites: int, boundaries: Sequence[int]) -> Ints:
