@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 import shutil
 import tomllib
@@ -68,3 +69,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_settings_page_is_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "write_settings.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "run scripts/write_settings.py"
