@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+WARNING = "Warning: "
+"""A sentence from ``check``, or a note of a run, starts so if it is a warning."""
+
 
 def counted(number: int, one: str, many: str = "") -> str:
     """Write ``1 site`` or ``1,388 sites``."""

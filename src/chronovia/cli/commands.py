@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import chronovia
+from chronovia.basics.words import WARNING, counted
 from chronovia.cli.options import (
     Boundaries,
     Changes,
@@ -119,8 +120,11 @@ def check(
     with speaking(as_json) as voice:
         given = settings(changes, earliest, latest, boundaries)
         progress = voice.progress(_READING)
-        voice.say(chronovia.check(*at_most_three(files), settings=given, progress=progress))
-        voice.finish("No problems found.")
+        said = chronovia.check(*at_most_three(files), settings=given, progress=progress)
+        voice.say(said)
+        warnings = sum(sentence.startswith(WARNING) for sentence in said)
+        verdict = f"It can be run, but see the {counted(warnings, 'warning')} above."
+        voice.finish(verdict if warnings else "No problems found.")
 
 
 @app.command()

@@ -9,6 +9,8 @@ from typing import Any
 from chronovia.basics.errors import InputError, Problem, refusal
 from chronovia.folder.provenance import relative_settings
 from chronovia.inputs import read_inputs
+from chronovia.network import build_network
+from chronovia.pipeline.defaults import choose_periods, scale_lengths
 from chronovia.pipeline.gather import gather_study
 from chronovia.study.reference import Table, as_toml, tables
 from chronovia.study.settings import Study
@@ -34,7 +36,8 @@ def start_study(files: list[Path], settings: dict[str, Any], out: Path) -> list[
         raise refusal("init starts from the inputs.", "Give a road map and then a table of sites.")
     given, _ = gather_study(files[0], files[1], files[2] if files[2:] else None, settings)
     try:
-        inputs = read_inputs(given)
+        inputs = scale_lengths(read_inputs(given))
+        inputs = choose_periods(inputs, build_network(inputs))
     except InputError as error:
         if not all(file.exists() for file in files):
             raise

@@ -66,6 +66,8 @@ class Inputs:
         Whether the periods are only a first guess from all the sites, which the network settles.
     held_ranks
         Each ``rank`` that a ``site`` held, and the ``year`` from which it did.
+    warnings
+        Sentences on what was read, but may not be what the user meant.
     notes
         Sentences that the user must not miss, since they change what the results mean.
     """
@@ -85,4 +87,5 @@ class Inputs:
     latest: int | None = None
     has_default_periods: bool = False
     held_ranks: pd.DataFrame = field(default_factory=pd.DataFrame)
+    warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

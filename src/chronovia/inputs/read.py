@@ -205,6 +205,7 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
         evidence=evidence,
         boundaries=boundaries,
         understood=tuple(findings.understood),
+        warnings=tuple(findings.warnings),
         road_facts=facts,
         has_default_periods=not (study.time.boundaries or places.source.status),
         held_ranks=sites.held_ranks,

@@ -24,6 +24,7 @@ class Findings(Problems):
     def __init__(self) -> None:
         super().__init__()
         self.understood: list[str] = []
+        self.warnings: list[str] = []
 
     def note(self, file: Path, sentence: str) -> None:
         """Record something that was recognised, assumed or ignored."""
@@ -62,6 +63,10 @@ class Table:
     def note(self, sentence: str) -> None:
         """Record something that was understood about this table."""
         self.findings.note(self.file, sentence)
+
+    def warn(self, sentence: str) -> None:
+        """Record something about this table that its user may not have meant."""
+        self.findings.warnings.append(f"{self.file.name}: {sentence}")
 
     def column(self, name: str, key: str) -> str:
         """Find the column that the study names under ``key``, in any letter case."""

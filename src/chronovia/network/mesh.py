@@ -10,7 +10,7 @@ from chronovia.network.nearby import quick_tree
 from chronovia.network.raster import place
 
 NEARBY_KM = 200
-"""The mesh at a place is judged from this much road around it, or from half of a smaller map."""
+"""The mesh at a place is judged from this much road around it, or a tenth of a smaller map."""
 _POINTS, _PLACES, _FEWEST_NEIGHBOURS = 20_000, 200, 30
 
 
@@ -31,7 +31,7 @@ def mesh_km(roads: gpd.GeoDataFrame | RoadImage) -> float:
     if len(points) < 2 * _FEWEST_NEIGHBOURS or not np.isfinite(points).all():
         return np.inf
     km_each = total_km / len(points)
-    neighbours = max(round(min(NEARBY_KM, total_km / 2) / km_each), _FEWEST_NEIGHBOURS)
+    neighbours = max(round(min(NEARBY_KM, total_km / 10) / km_each), _FEWEST_NEIGHBOURS)
     embedded = measure.embed(points)
     # A long list of neighbours is slow to sort, and an even sample of them gives the same circle.
     step = neighbours // 500 + 1

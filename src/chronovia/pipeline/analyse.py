@@ -16,6 +16,7 @@ from chronovia.pipeline.preparation import Prepared
 from chronovia.pipeline.steps import Steps
 from chronovia.pipeline.tables import public_periods
 from chronovia.pipeline.uncertainty import ensemble, sensitivity, stability
+from chronovia.pipeline.warnings import notices
 from chronovia.results.result import Result
 from chronovia.results.summary import FORMAT, Summary
 from chronovia.study.settings import Study
@@ -57,7 +58,7 @@ def analyse(prepared: Prepared, frames: Frames, executor: Executor, tracker: Tra
         model=prepared.parameters,
         steps=tuple(steps.ran),
         skipped=steps.skipped,
-        notes=(*activated.notes, *steps.notes),
+        notes=(*notices(prepared), *activated.notes, *steps.notes),
         seconds=tracker.seconds,
         validation=judged.validation,
         fit=judged.fit,

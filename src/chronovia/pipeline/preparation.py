@@ -19,6 +19,7 @@ from chronovia.models import MODELS
 from chronovia.network import Network, build_network
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
+from chronovia.pipeline.defaults import choose_periods, scale_lengths
 from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.memory import require_room
 from chronovia.pipeline.own_influence import Influence, with_own_influence
@@ -57,10 +58,14 @@ def prepare(
     study: Study, frames: Frames, influence: Influence | None, tracker: Tracker
 ) -> Prepared:
     """Read a study's inputs and build its network."""
+    if "ensemble" in (study.steps or ()) and study.ensemble is None:
+        fix = "Add one, even an empty one, to the study."
+        raise refusal("The ensemble step needs an [ensemble] table.", fix)
     with tracker.step("read"):
-        inputs = read_inputs(study, frames)
+        inputs = scale_lengths(read_inputs(study, frames))
     with tracker.step("network"):
         network, measure = build_network(inputs), Measure(study.roads.measure_crs)
+        inputs = choose_periods(inputs, network)
         steps = [step for step in wanted_steps(study) if step != "ensemble" or study.ensemble]
         require_room(len(network.segments), len(inputs.boundaries), steps)
         link_km = np.full(len(inputs.sites), np.nan)

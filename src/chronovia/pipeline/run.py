@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from chronovia.basics.errors import refusal
 from chronovia.basics.progress import Callback, Tracker
 from chronovia.engine.executor import connect
 from chronovia.folder.saving import check_writable, write_folder
@@ -15,6 +14,7 @@ from chronovia.pipeline.own_influence import Influence
 from chronovia.pipeline.preparation import prepare
 from chronovia.pipeline.progress import tracking
 from chronovia.pipeline.steps import wanted_steps
+from chronovia.pipeline.warnings import notices
 from chronovia.results.describe import describe_inputs
 from chronovia.results.result import Result
 from chronovia.study.settings import Study
@@ -75,9 +75,6 @@ def run(
         key: value for key, value in (("steps", steps), ("seed", seed)) if value is not None
     }
     study, frames = gather_study(source, sites, evidence, changes)
-    if "ensemble" in (study.steps or ()) and study.ensemble is None:
-        fix = "Add one, even an empty one, to the study."
-        raise refusal("The ensemble step needs an [ensemble] table.", fix)
     if out is not None:
         check_writable(Path(out))
     with connect(scheduler) as executor, tracking(progress) as tracker:
@@ -100,6 +97,8 @@ def check(
 ) -> list[str]:
     """Read a study as ``run`` would, and say what was understood. It computes no probability.
 
+    A sentence that starts with ``Warning:`` names something that would spoil the results.
+
     Raises
     ------
     InputError
@@ -114,6 +113,7 @@ def check(
         *prepared.inputs.understood,
         *describe_inputs(prepared.counts, prepared.inputs.boundaries, prepared.parameters),
         *([f"The repairs layer will list: {listed}."] if listed else []),
+        *notices(prepared),
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from chronovia.analysis.records import Ensemble, Validation
-from chronovia.basics.words import counted
+from chronovia.basics.words import WARNING, counted
 from chronovia.basics.years import year_label
 from chronovia.results.summary import Counts, Parameters, Summary
 from chronovia.study.settings import Study
@@ -89,9 +89,10 @@ def _findings(record: Summary, stability: pd.DataFrame | None) -> Iterator[str]:
 def describe(record: Summary, stability: pd.DataFrame | None = None) -> list[str]:
     """Say what went in, what came out, and how far to trust it."""
     return [
+        *(note for note in record.notes if note.startswith(WARNING)),
         *describe_inputs(record.counts, record.boundaries, record.model),
         *_findings(record, stability),
-        *record.notes,
+        *(note for note in record.notes if not note.startswith(WARNING)),
         *record.verdict,
     ]
 

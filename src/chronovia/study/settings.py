@@ -17,7 +17,7 @@ from pydantic import (
 from chronovia.basics import limits
 from chronovia.basics.errors import InputError, Problem, refusal
 from chronovia.study.mistakes import explain
-from chronovia.study.sources import Evidence, Regions, Roads, Sites, Waterways
+from chronovia.study.sources import SCALED, Evidence, Regions, Roads, Sites, Waterways
 from chronovia.study.values import Chance, Count, Date, List, NotNegative, Positive, Section, Year
 
 PAPER_RHO = 0.08
@@ -71,7 +71,7 @@ class ModelSettings(Section, frozen=True):
     rho: NotNegative | Literal["spacing"] = Field(
         PAPER_RHO,
         description="How fast influence falls: a rate per km, 'spacing' to take it from the "
-        "sites, or the exponent of power decay.",
+        "sites, or the exponent of power decay " + SCALED,
     )
     rank_weights: dict[str, Positive] | None = Field(
         None, description="How much more influence a site of each rank has."

@@ -10,6 +10,7 @@ from pydantic import Field, StrictStr, model_validator
 from chronovia.study.values import Box, File, List, NotNegative, Positive, Section
 
 PAPER_WEIGHTS = {"civitas": 1.0, "municipium": 2.0, "colonia": 2.5}
+SCALED = "(on a town plan, the default is scaled to the map)."
 KINDS = ("in use", "built", "not yet", "closed")
 """What an item of evidence can say of its road."""
 
@@ -53,7 +54,7 @@ class Roads(Source, frozen=True):
         None, description="A projected coordinate system to measure in, in place of the ellipsoid."
     )
     gap_km: Annotated[NotNegative, Field(le=100)] = Field(
-        1.0, description="A loose end within this many km of another road is joined to it."
+        1.0, description="A loose end within this many km of another road is joined to it " + SCALED
     )
     cost: str | None = Field(
         None, description="The column that multiplies a road's length, where travel was slower."
@@ -114,7 +115,7 @@ class Sites(Places, frozen=True):
     )
     unranked: List[str] = Field((), description="The words that mean that a site has no rank.")
     reach_km: Annotated[Positive, Field(le=500)] = Field(
-        8.0, description="A site more than this many km from every road takes no part."
+        8.0, description="A site more than this many km from every road takes no part " + SCALED
     )
 
     @model_validator(mode="after")
@@ -136,5 +137,5 @@ class Evidence(Places, frozen=True):
         "'in use' (the default), 'built', 'not yet' and 'closed'.",
     )
     radius_km: Annotated[Positive, Field(le=100)] = Field(
-        4.0, description="An item speaks only for roads within this many km of it."
+        4.0, description="An item speaks only for roads within this many km of it " + SCALED
     )
