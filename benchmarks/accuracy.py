@@ -55,7 +55,7 @@ def score(name):
         if paper.evidence is None:
             some = replace(some, blocks=blocks)
             scores = [some.scores(alpha) for alpha in alphas]
-            own, papers, baseline = map(some.auc, [*scores, some.baseline(*sites)])
+            own, papers, baseline = map(some.estimate, [*scores, some.baseline(*sites)])
             brier = "{:.3f} ({:.3f})".format(*(some.brier(each).mean() for each in scores))
         else:
             own, papers, baseline = map(

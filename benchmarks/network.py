@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import shapely
 from harness import DATA, header, python, row, side_by_side
+from synthetic import crooked_lattice, lattice_ends
 
 import chronovia
 from chronovia.inputs.data import Inputs, RoadImage
@@ -33,9 +34,7 @@ def read_and_node(roads):
 def lattice(rng, count, step=0.04):
     """Give the two ends of about ``count`` edges of a jittered lattice, and its side."""
     n = round((count / 2) ** 0.5)
-    nodes = CORNER + step * (np.indices((n, n)).T + rng.uniform(-0.3, 0.3, (n, n, 2)))
-    a = np.concatenate([nodes[:-1].reshape(-1, 2), nodes[:, :-1].reshape(-1, 2)])
-    b = np.concatenate([nodes[1:].reshape(-1, 2), nodes[:, 1:].reshape(-1, 2)])
+    a, b = (CORNER + step * crooked_lattice(rng, n))[lattice_ends(n).T]
     return a, b, n * step
 
 

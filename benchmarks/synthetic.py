@@ -20,6 +20,11 @@ def lattice_ends(side):
     return np.concatenate([np.column_stack([a.ravel(), b.ravel()]) for a, b in pairs])
 
 
+def crooked_lattice(rng, side):
+    """Give the nodes of a lattice of unit squares, each moved by up to 0.3."""
+    return np.indices((side, side)).reshape(2, -1).T + rng.uniform(-0.3, 0.3, (side**2, 2))
+
+
 def lattice_model(side, n_sites, spread=0.3):
     """Give a model of 20 km segments, give or take ``spread``, with sites in nine periods."""
     rng, ends = np.random.default_rng(0), lattice_ends(side)
@@ -45,8 +50,7 @@ def fresh(model):
 def write_lattice(folder, side, n_sites, degrees=0.18, vertices=2):
     """Write a crooked lattice of lines, about ``degrees`` apart, with sites at its nodes."""
     rng = np.random.default_rng(0)
-    xy = np.indices((side, side)).reshape(2, -1).T - side / 2
-    xy = (xy + rng.uniform(-0.3, 0.3, xy.shape)) * degrees
+    xy = (crooked_lattice(rng, side) - side / 2) * degrees
     a, b = xy[lattice_ends(side).T]
     along = np.linspace(0, 1, vertices)[:, None]
     bend = np.sin(np.pi * along).round(12) * rng.normal(0, degrees / 40, (len(a), 1, 2))
@@ -72,7 +76,7 @@ def write_long_lines(folder, n_lines, vertices, n_sites):
 def write_raster(folder, pixels, side, n_sites):
     """Write an image of a crooked lattice over 10 by 10 degrees."""
     rng, image = np.random.default_rng(0), Image.new("L", (pixels, pixels), 255)
-    xy = (np.indices((side, side)).reshape(2, -1).T + rng.uniform(0.2, 0.8, (side**2, 2))) / side
+    xy = (crooked_lattice(rng, side) + 0.5) / side
     pen = ImageDraw.Draw(image)
     for ends in xy[lattice_ends(side)]:
         pen.line((ends * pixels).ravel().tolist(), 0)

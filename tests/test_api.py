@@ -184,3 +184,52 @@ def test_two_equal_routes_are_active_in_every_table():
     assert_allclose(
         result.tables["sweep"].query("rho == 0.08")["active_km"], result.segments["length_km"].sum()
     )
+
+
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+def test_sorting_the_tables_in_place_mislabels_nothing(result, tmp_path):
+    shuffled = run()
+    shuffled.sites.sort_values("id", ascending=False, inplace=True, ignore_index=True)
+    shuffled.segments.sort_values("segment", ascending=False, inplace=True)
+    chronovia.save(shuffled, tmp_path, figures=False, report=False)
+    best = result.most_probable_cascade()
+    for other in (shuffled, chronovia.load(tmp_path)):
+        pd.testing.assert_frame_equal(other.most_probable_cascade(), best)
+        pd.testing.assert_frame_equal(other.explain(1), result.explain(1))
+        pd.testing.assert_frame_equal(other.without("A"), result.without("A"))
+        pd.testing.assert_series_equal(other.site_routes("C"), result.site_routes("C"))
+        pd.testing.assert_frame_equal(other.project(best).sort_index(), result.project(best))
+
+
+def test_parents_have_names_and_an_unattached_site_its_distance_to_a_road():
+    road = gpd.GeoSeries([shapely.LineString([(5e5, 4e6), (6e5, 4e6)])], crs=CRS).segmentize(15_000)
+    sites = gpd.GeoDataFrame(
+        {"id": [1, 2, 3, 4], "name": ["Old", "New", "Far", "Beyond"], "date": [10, 90, 90, 90]},
+        geometry=gpd.points_from_xy([5e5, 6e5, 5.5e5, 9e5], [4e6, 4.001e6, 4.02e6, 4.4e6]),
+        crs=CRS,
+    )
+    settings = {"roads": {"measure_crs": CRS}, "sites": {"reach_km": 8}}
+    result = chronovia.run(road, sites, steps=[], settings=settings)
+    assert result.parents[["parent_name", "child_name"]].to_numpy().tolist() == [["Old", "New"]]
+    assert_allclose(result.sites["nearest_road_km"], [0, 1, 20, 500], atol=0.06)
+    assert result.sites["link_km"].isna().tolist() == [False, False, True, True]
+    assert result.site_id("New") == result.site_id(2) == "2"
+    network = chronovia.build_network(road, sites, settings=settings)
+    assert network.segments["length_km"].tolist() == result.segments["length_km"].tolist()
+    assert network.link_site.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("year", "ensemble", "varied"),
+    [
+        (50, {}, []),
+        ("10-40", {"rho": [0.08, 0.08]}, []),
+        ("40-60", {}, ["dates"]),
+        (50, {"rho": [0.04, 0.16], "site_loss": 0.1}, ["rho", "site_loss"]),
+    ],
+)
+def test_an_ensemble_says_what_it_had_to_draw(year, ensemble, varied):
+    result = run(years=(0, year, 0, 100), steps=["ensemble"], ensemble={"draws": 30, **ensemble})
+    assert result.summary["ensemble"]["varied"] == varied
+    assert (result.summary["ensemble"]["max_se"] > 0) == bool(varied)
+    assert ("nothing to draw" in repr(result)) == (not varied)

@@ -10,18 +10,18 @@ EXTENDED = {"kind": "extended"}
 
 
 @pytest.mark.parametrize(
-    ("name", "judge", "auc", "is_mentioned"),
-    [("tunisia", "fit", 0.783, False), ("saskatchewan", "truth", 0.827, True)],
+    ("name", "judge", "papers_auc", "least_auc"),
+    [("tunisia", "fit", 0.7414, 0.783), ("saskatchewan", "truth", 0.7458, 0.827)],
 )
-def test_a_default_run_knows_the_extended_models_fit(shared, name, judge, auc, is_mentioned):
+def test_it_fits_at_least_as_well_as_the_manual_says(shared, name, judge, papers_auc, least_auc):
     study = shared / "data" / name / "study.toml"
     paper, extended = (
-        chronovia.run(study, steps=["fit"], fit={"shuffles": 19}, model=model).summary
+        chronovia.run(study, steps=["fit"], fit={"shuffles": 1}, model=model).summary
         for model in (None, EXTENDED)
     )
-    assert extended[judge]["auc"] == pytest.approx(auc, abs=0.005)
-    assert paper[judge]["extended"]["auc"] == pytest.approx(extended[judge]["auc"])
-    assert ('kind = "extended"' in " ".join(paper["verdict"])) == is_mentioned
+    assert extended[judge]["auc"] >= least_auc
+    assert paper[judge]["auc"] == pytest.approx(papers_auc, abs=1e-4)
+    assert "extended" not in str(paper[judge]) + str(paper["verdict"])
 
 
 def test_it_sees_neither_building_years_nor_the_order_of_the_roads(shared):

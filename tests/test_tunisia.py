@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import chronovia
+from chronovia.engine.routes import distances
 
 PLANE = "+proj=eqc +lat_ts=36.2557854974 +R=6371290.681855"
 WEIGHTS = {"civitas": 1, "municipium": 2, "colonia": 2.5}
@@ -88,8 +89,7 @@ def test_parents(run, expected, column, ours, changes):
 def test_evidence(result, expected):
     found = result.evidence.set_index("id").filter(regex="^p")
     wanted = expected("evidence").set_index("id").loc[found.index]
-    differs = abs(found.to_numpy(float) - wanted.to_numpy()).max(axis=1) > 1e-7
-    assert differs.sum() <= 2  # some segments pass within 3 m of the 4 km limit
+    assert_allclose(found.to_numpy(float), wanted, atol=1e-7, rtol=0)
     assert (found["probability"] > 0.8).sum() == 14
 
 
@@ -108,5 +108,10 @@ def test_sensitivity(result, expected):
     assert found.to_numpy().sum() == pytest.approx(wanted.to_numpy().sum(), rel=0.06)
 
 
-def test_the_spacing_rule_is_near_the_papers_rho(run):
-    assert run(model={"rho": "spacing"}).summary["model"]["rho"] == pytest.approx(0.08, abs=0.011)
+def test_the_spacing_rule_is_one_over_the_mean_distance_by_road_to_the_nearest_town(run):
+    """That is 14.26 km, which gives 0.0701 where the paper has 0.08."""
+    result = run(model={"rho": "spacing"})
+    routing = result.model.routing
+    nearest_km = distances(routing, np.arange(88)).min(axis=1)
+    assert nearest_km.mean() == pytest.approx(14.2605, abs=1e-4)
+    assert result.summary["model"]["rho"] == pytest.approx(1 / nearest_km.mean())

@@ -99,5 +99,5 @@ def test_dates_that_run_against_nearness_give_0():
 )
 def test_dates_that_cannot_give_rho_give_a_reason_and_no_number(period, why):
     found, profile = calibrate(on_a_line([0, 10, 20, 30], period))
-    assert (list(found), profile) == (["reason"], None)
+    assert (list(dict(found)), profile) == (["reason"], None)
     assert why in found.reason

@@ -47,7 +47,7 @@ def test_points_that_each_see_very_many_segments_are_thinned_evenly(monkeypatch)
     monkeypatch.setattr(fit, "PAIRS", 50_000)
     lines = along_equator(*np.linspace(0, 0.5, 101))
     background = Background.prepare(scored([[0.05, 0]], [1]), lines, MEASURE, 5.566)
-    assert 40_000 < len(background.nearby.rows) <= 50_000
+    assert 40_000 < background.nearby.nnz <= 50_000
     alpha = np.column_stack([np.zeros(100), np.arange(100) < 20])
     assert background.percentiles(alpha) == pytest.approx([0.85], abs=1e-3)
 

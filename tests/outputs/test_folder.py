@@ -301,8 +301,7 @@ def test_frames_are_written_as_inputs_that_repeat_the_run(roads, sites, tmp_path
 
 
 def test_an_own_influence_function_is_not_passed_off_as_repeatable(roads, sites, tmp_path):
-    result = chronovia.run(roads, sites, influence=lambda km: 1 / (1 + km), steps=["activation"])
-    save_data(result, tmp_path)
+    result = chronovia.run(roads, sites, influence=lambda km: 1 / (1 + km), steps=[], out=tmp_path)
     with pytest.raises(InputError, match="influence function"):
         chronovia.run(tmp_path / "study.toml")
     assert_equal(load(tmp_path), result)
@@ -321,8 +320,7 @@ def test_odd_frames_are_loaded_as_they_were(roads, sites, tmp_path):
     ).astype({"middle": "geometry"})
     sites = sites.assign(date=[-50, "20 BC", 80.0, None], part=[1, "a", 1, 2])
     sites[7] = 0.5
-    result = chronovia.run(roads, sites.set_index(["id", "part"]), steps=["activation"])
-    save_data(result, tmp_path)
+    result = chronovia.run(roads, sites.set_index(["id", "part"]), steps=[], out=tmp_path)
     loaded = load(tmp_path)
     assert_equal(loaded, result)
     assert set(map(type, loaded.segments["mixed"])) == {int, str, list}

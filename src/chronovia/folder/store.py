@@ -93,11 +93,17 @@ def _write_table(table: pd.DataFrame, file: Path) -> dict[str, Any]:
     plain = table.copy(deep=False)
     for name in mixed:
         plain[name] = [_json(cell) for cell in table[name]]
+    # Only categories gain from a dictionary, and only with one do they keep unused values.
+    categories = list(table.select_dtypes("category"))
     with file.open("wb") as stream:
-        # Only categories gain from a dictionary, and only with one do they keep unused values.
-        categories = list(table.select_dtypes("category"))
         plain.to_parquet(stream, use_dictionary=categories, write_page_checksum=True)
-    return {"objects": objects, "mixed": mixed, "geometry": isinstance(table, gpd.GeoDataFrame)}
+    numbered = {  # Parquet has categories only of text
+        name: [dtype.categories.tolist(), dtype.ordered]
+        for name, dtype in table.dtypes[categories].items()
+        if dtype.categories.dtype.kind in "biuf"
+    }
+    is_layer = isinstance(table, gpd.GeoDataFrame)
+    return {"objects": objects, "mixed": mixed, "numbered": numbered, "geometry": is_layer}
 
 
 def _read_table(file: Path, layout: dict[str, Any]) -> pd.DataFrame:
@@ -108,6 +114,8 @@ def _read_table(file: Path, layout: dict[str, Any]) -> pd.DataFrame:
         cells = table[name].to_numpy(object, na_value=None)
         values = list(map(json.loads, cells)) if name in layout["mixed"] else cells
         table[name] = pd.Series(values, table.index, object)
+    for name, (categories, ordered) in layout["numbered"].items():
+        table[name] = pd.Categorical(table[name], categories, ordered)
     return table
 
 
