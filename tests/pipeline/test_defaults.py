@@ -51,8 +51,12 @@ def test_a_given_length_is_kept_and_a_saved_study_gives_them_all(tmp_path):
 
 
 def test_the_mesh_is_not_moved_by_the_land_between_towns():
-    towns = pd.concat([streets(100, 60), streets(100, 60, CORNER + 90_000), roads()])
-    assert mesh_km(towns) == pytest.approx(0.1, rel=0.25)
+    near, far = (
+        mesh_km(pd.concat([streets(100, 60), streets(100, 60, CORNER + metres), roads()]))
+        for metres in (20_000, 200_000)
+    )
+    assert far == pytest.approx(near, rel=0.05)
+    assert 0.1 <= far < 0.1 * np.sqrt(2)  # circles at a town's edge are partly empty
 
 
 def test_many_routes_along_one_road_are_no_town():

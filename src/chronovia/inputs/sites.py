@@ -163,7 +163,7 @@ def build_sites(places: PlaceRows[Sites], study: Study) -> SiteTables:
         table.refuse(held.index[idle].to_numpy(), cause, "Date it, or remove the row.")
     ranks = ranks_by_period(held, len(first), boundaries)
     if status and not source.date:
-        earliest = held.groupby("site")["year"].min()
+        earliest = held.groupby("site")["year"].min().astype(float)
         period = periods_of(earliest.reindex(range(len(first)), fill_value=np.inf), boundaries)
     else:
         period = periods_of(first["year"], boundaries)
