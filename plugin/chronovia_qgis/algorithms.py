@@ -99,37 +99,6 @@ class _Command(_Algorithm):
         for parameter in form.parameters():
             self.addParameter(parameter)
 
-    def read_form(
-        self, values: Values, folder: Path, context: Any, feedback: Any
-    ) -> tuple[list[str], dict[str, str]]:
-        """Copy the layers into a folder. Give the arguments, and the name of each copy's layer."""
-        feedback.setProgressText("Copying the layers")
-        names, given, arguments = {}, set(), []
-        for entry in form.LAYERS:
-            source = self.parameterAsSource(values, entry.name, context)
-            if source is None:
-                if entry.required or values.get(entry.name):
-                    raise QgsProcessingException(self.invalidSourceError(values, entry.name))
-                continue
-            table, layer = (
-                entry.name.lower(),
-                self.parameterAsVectorLayer(values, entry.name, context),
-            )
-            if saved := layers.spreadsheet(layer, source):
-                file, sheet = saved
-                copy = shutil.copyfile(file, folder / f"{table}{file.suffix}")
-                arguments += [form.setting(f"{table}.sheet", sheet)] if sheet else []
-            else:
-                copy = folder / f"{table}.gpkg"
-                layers.export(source, copy, context, feedback)
-            is_input = entry.key == f"{table}.path"  # the command takes these as they are, in order
-            arguments.append(str(copy) if is_input else form.setting(entry.key, str(copy)))
-            names[str(copy)] = source.sourceName()
-            given.add(entry.name)
-        typed = (entry.name for entry in form.ENTRIES if entry not in form.LAYERS)
-        texts = {x: self.parameterAsString(values, x, context) for x in (*typed, "SETTINGS")}
-        return [*arguments, *form.options(texts, given)], names
-
 
 class Check(_Command):
     """``chronovia check``."""
@@ -145,7 +114,7 @@ class Check(_Command):
 
     def processAlgorithm(self, values: Values, context: Any, feedback: Any) -> Values:
         with tempfile.TemporaryDirectory() as folder:
-            arguments, names = self.read_form(values, Path(folder), context, feedback)
+            arguments, names = form.read(self, values, Path(folder), context, feedback)
             self.chronovia(["check", *arguments], names, feedback)
         return {}
 
@@ -210,7 +179,7 @@ class DateRoads(_Run):
             ) from None
         try:
             done = self.run_into_folder(
-                *self.read_form(values, copies, context, feedback), feedback
+                *form.read(self, values, copies, context, feedback), feedback
             )
         except BaseException:
             shutil.rmtree(copies, ignore_errors=True)

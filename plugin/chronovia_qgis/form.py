@@ -9,11 +9,14 @@ from typing import Any, NamedTuple
 
 from qgis.core import (
     QgsProcessing,
+    QgsProcessingException,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterString,
 )
+
+from . import layers
 
 _TYPES = QgsProcessing.SourceType
 _PLACES = _TYPES.TypeVector  # a spreadsheet that is open in QGIS has no geometry
@@ -66,7 +69,6 @@ ENTRIES = (
     ),
     Entry("EVIDENCE_KIND", "Kind of evidence", "evidence.kind", of="EVIDENCE", advanced=True),
 )
-LAYERS = tuple(entry for entry in ENTRIES if entry.shape is not None)
 OTHER_SETTINGS = "Other settings, one to a line (such as sites.reach_km = 5)"
 
 
@@ -111,18 +113,36 @@ def help_text() -> str:
     )
 
 
-def setting(key: str, text: str) -> str:
+def read(
+    algorithm: Any, values: dict[str, Any], folder: Path, context: Any, feedback: Any
+) -> tuple[list[str], dict[str, str]]:
+    """Copy the layers into a folder. Give the command's arguments, and each copy's layer's name."""
+    feedback.setProgressText("Copying the layers")
+    arguments, names, copied = [], {}, set()
+    for entry in (entry for entry in ENTRIES if entry.shape is not None):
+        source = algorithm.parameterAsSource(values, entry.name, context)
+        if source is None:
+            if entry.required or values.get(entry.name):
+                raise QgsProcessingException(algorithm.invalidSourceError(values, entry.name))
+            continue
+        table = entry.name.lower()
+        layer = algorithm.parameterAsVectorLayer(values, entry.name, context)
+        file, sheet = layers.copy(layer, source, folder / f"input-{table}", context, feedback)
+        is_argument = entry.key == f"{table}.path"  # the command takes these in the form's order
+        arguments.append(str(file) if is_argument else _set(entry.key, str(file)))
+        arguments += [_set(f"{table}.sheet", sheet)] if sheet else []
+        names[str(file)] = source.sourceName()
+        copied.add(entry.name)
+    for entry in (entry for entry in ENTRIES if entry.shape is None):
+        text = algorithm.parameterAsString(values, entry.name, context)
+        if text and entry.of in copied:
+            arguments.append(_set(entry.key, text))
+        elif text.strip() and not entry.of:
+            arguments.append(f"--set={entry.key}={text}")
+    other = algorithm.parameterAsString(values, "SETTINGS", context).splitlines()
+    return arguments + [f"--set={line}" for line in other if line.strip()], names
+
+
+def _set(key: str, text: str) -> str:
     """Give the option that sets a key to text, which stays text even if it looks like a number."""
     return f"--set={key}={json.dumps(text, ensure_ascii=False)}"
-
-
-def options(texts: dict[str, str], layers: set[str]) -> list[str]:
-    """Turn what was typed and picked into the command's options."""
-    found = []
-    for entry in ENTRIES:
-        if text := texts.get(entry.name, ""):
-            if entry.of in layers:
-                found.append(setting(entry.key, text))
-            elif not entry.of and text.strip():
-                found.append(f"--{entry.name.lower()}={text}")
-    return found + [f"--set={line}" for line in texts["SETTINGS"].splitlines() if line.strip()]

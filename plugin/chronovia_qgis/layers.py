@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +33,18 @@ _RESULTS = (
 )
 
 
-def spreadsheet(layer: Any, source: Any) -> tuple[Path, str | None] | None:
+def copy(
+    layer: Any, source: Any, stem: Path, context: Any, feedback: Any
+) -> tuple[Path, str | None]:
+    """Copy what the user chose of a layer to a file. Give that file, and any sheet to read."""
+    if saved := _spreadsheet(layer, source):
+        original, sheet = saved
+        return shutil.copyfile(original, stem.with_suffix(original.suffix)), sheet
+    _export(source, stem.with_suffix(".gpkg"), context, feedback)
+    return stem.with_suffix(".gpkg"), None
+
+
+def _spreadsheet(layer: Any, source: Any) -> tuple[Path, str | None] | None:
     """Give the file and sheet of a spreadsheet that is used whole and as it was saved.
 
     chronovia should read that itself. QGIS would take a cell that Excel shows as 300 BC for 300.
@@ -50,7 +62,7 @@ def spreadsheet(layer: Any, source: Any) -> tuple[Path, str | None] | None:
     return (file, None) if file.suffix.lower() == ".csv" else None
 
 
-def export(source: Any, file: Path, context: Any, feedback: Any) -> None:
+def _export(source: Any, file: Path, context: Any, feedback: Any) -> None:
     """Write features as QGIS shows them, under the ids that QGIS knows them by."""
     key = "qgis_feature"
     while source.fields().lookupField(key) >= 0:
@@ -69,10 +81,10 @@ def export(source: Any, file: Path, context: Any, feedback: Any) -> None:
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
             if feedback.isCanceled():
                 raise QgsProcessingException("Cancelled.")
-            copy = QgsFeature(fields)
-            copy.setGeometry(feature.geometry())
-            copy.setAttributes([feature.id(), *feature.attributes()])
-            if writer.hasError() or not writer.addFeature(copy):
+            row = QgsFeature(fields)
+            row.setGeometry(feature.geometry())
+            row.setAttributes([feature.id(), *feature.attributes()])
+            if writer.hasError() or not writer.addFeature(row):
                 raise QgsProcessingException(
                     f"{source.sourceName()}, feature {feature.id()}: This could not be copied to "
                     f"{file}. {writer.errorMessage()}"

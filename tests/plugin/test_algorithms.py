@@ -135,7 +135,7 @@ print(json.dumps([layer.name for layer in context.layersToLoadOnCompletion().val
     assert list(sites.index) == ["T99", *(f"T{number:02}" for number in range(1, 31))]
     assert sites.loc["T03", "year"] == -44
     assert sites.loc["T03", "row"] == 3
-    roads = gpd.read_file(next(tmp_path.glob("out/layers-*/roads.gpkg")))
+    roads = gpd.read_file(next(tmp_path.glob("out/layers-*/input-roads.gpkg")))
     assert roads["id"].min() == "R003"
     assert {"When each road came into use", "Sites"} <= set(json.loads(said.splitlines()[-1]))
 
