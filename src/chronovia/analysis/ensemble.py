@@ -90,7 +90,7 @@ class Uncertainty:
         low, high = self.rho
         return period.T, low * (high / low) ** chance[:, 0]
 
-    def pilot(self) -> Draws:
+    def sample_draws(self) -> Draws:
         """Give draws that need routes as long as most will."""
         period, rho = self.inputs(range(LANES))
         least_rho = np.full(LANES, self.rho[0]) if self.rho else rho
@@ -124,7 +124,7 @@ def ensemble(
     model, routing = job.model, job.model.routing
     sums = np.zeros((2, *model.inactive.shape))
     if not job.route_noise:
-        job = replace(job, stored=store_routes(routing, job.pilot(), *job.bounds()))
+        job = replace(job, stored=store_routes(routing, job.sample_draws(), *job.bounds()))
     size = _NOISY_BATCH if job.route_noise else LANES
     for partial in run_draws(job, draws, size, executor, advance):
         sums += partial

@@ -44,7 +44,7 @@ def _run(files: list[Path], out: Path, voice: Voice, **options: Any) -> None:
 
     progress = voice.progress([*_READING, *STEPS[:-2], "writing", *STEPS[-2:]])
     result = chronovia.run(*at_most_three(files), out=out, progress=progress, **options)
-    report = out / "report.html" if "report" in result.summary["steps"] else None
+    report = out / "report.html" if "report" in result.record.steps else None
     voice.say(result.describe())
     voice.finish(
         f"The results are in {out}." + (f" Open {report}" if report else ""),

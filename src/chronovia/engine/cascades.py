@@ -70,6 +70,7 @@ class Parentage:
             for run in runs(np.arange(len(child)), routing.period[child]):
                 gain = theta[run] * (1 + descendants[child[run]])
                 descendants += np.bincount(parent[run], gain, n_sites)
+            # Each pair's place among its child's parents, the likeliest being 0.
             rank = np.arange(len(order)) - np.searchsorted(child[order], child[order])
             is_cut |= bool((rank >= most).any())
             order = order[rank < most]

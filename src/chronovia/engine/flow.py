@@ -27,7 +27,9 @@ class Work(NamedTuple):
     flow: Floats
     """Per slot and lane, the theta that has gathered there."""
     total: Floats
+    """Per lane, the influence on the child at hand, and then one over that."""
     found: Floats
+    """Per lane, the number of its possible parents that its routes reach."""
 
     @classmethod
     def of(cls, graph: Graph, draws: Draws) -> Self:

@@ -41,18 +41,18 @@ def _pieces(
 
 
 def store_routes(
-    routing: Routing, pilot: Draws, earliest: Ints, latest: Ints, room: int = STORE_BYTES
+    routing: Routing, sample: Draws, earliest: Ints, latest: Ints, room: int = STORE_BYTES
 ) -> Trees:
-    """Store routes for draws like ``pilot``, in which each site's period stays within its bounds.
+    """Store routes for draws like ``sample``, in which each site's period stays within its bounds.
 
-    The routes reach a little further than the pilot needs. That only saves time: each later draw
+    The routes reach a little further than the sample needs. That only saves time: each later draw
     checks them against its own bound.
     """
-    sites = routing.by_place(np.flatnonzero(pilot.possible.any(axis=1)))
+    sites = routing.by_place(np.flatnonzero(sample.possible.any(axis=1)))
 
     def gather(children: Ints) -> list[tuple[Ints, Trees]]:
         kept, left = [], room * max(len(children) / len(sites), 1 / 8)
-        for done, trees in _pieces(routing, pilot, children, earliest, latest, TOLERANCE / 10):
+        for done, trees in _pieces(routing, sample, children, earliest, latest, TOLERANCE / 10):
             left -= trees.nbytes
             if left < 0:
                 break
@@ -158,13 +158,15 @@ def all_routes(
 ) -> Iterator[Digest]:
     """Stream the routes from each source to every target, however far, through ``digest``."""
     n_sites = len(routing.period)
-    endless = routing.draws(np.zeros((n_sites, 1), int))
-    endless.possible[:] = n_sites  # some parent is always unfound, so no search stops
+    unbounded = routing.draws(np.zeros((n_sites, 1), int))
+    unbounded.possible[:] = n_sites  # some parent is always unfound, so no search stops
     earliest, latest = np.ones((2, n_sites), int)
     earliest[targets] = 0
 
     def run(batch: Ints) -> list[Digest]:
-        return [digest(*found) for found in _pieces(routing, endless, batch, earliest, latest, 0.0)]
+        return [
+            digest(*found) for found in _pieces(routing, unbounded, batch, earliest, latest, 0.0)
+        ]
 
     for digests in in_threads(run, routing.with_rho(0).batches(np.asarray(sources, np.int64))):
         yield from digests

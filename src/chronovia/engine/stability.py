@@ -24,6 +24,7 @@ _STEPS_PER_TASK = 50_000_000
 
 
 def _with_every_site(routing: Routing, length_km: Floats, room: int) -> FullActivation:
+    """Store and weigh all routes, and list for each site the children that it may have reached."""
     n_sites, children = len(routing.period), routing.children
     trees = store_routes(routing, routing.as_given, routing.period, routing.period, room)
     if (trees.radius[children] == -np.inf).any():
@@ -38,15 +39,15 @@ def _with_every_site(routing: Routing, length_km: Floats, room: int) -> FullActi
     log_inactive = logs.reshape(routing.n_stretches, -1).cumsum(axis=1, dtype=float)
 
     found = np.flatnonzero(routes.theta >= TOLERANCE)
-    owner = routes.child_of_sites()[found]
-    lost = np.concatenate([children, trees.site[found]])  # a child's loss affects itself too
-    order = np.argsort(lost, kind="stable")
-    affected = np.concatenate([children, owner])[order]
-    slot = np.concatenate([0 * children, found - trees.span[owner, 0]])[order]
+    child = routes.child_of_sites()[found]
+    site = np.concatenate([children, trees.site[found]])  # a child's loss affects itself too
+    order = np.argsort(site, kind="stable")
+    affected = np.concatenate([children, child])[order]
+    slot = np.concatenate([0 * children, found - trees.span[child, 0]])[order]
     theta = np.concatenate([np.ones(len(children)), routes.theta[found]])[order]
-    first = np.concatenate([[0], np.bincount(lost, minlength=n_sites).cumsum()])
+    first = np.concatenate([[0], np.bincount(site, minlength=n_sites).cumsum()])
     stretch_km = np.bincount(routing.stretch_of, length_km, routing.n_stretches).astype(float)
-    stretch_km[0] = 0
+    stretch_km[0] = 0  # no route takes these segments, so they cannot change
     return FullActivation(
         trees,
         not_taken,
@@ -94,8 +95,8 @@ def stability(
     strength = np.ascontiguousarray(earlier * routing.law.weight.T)[:, :, None]
 
     def run(sites: Ints) -> int:
-        base = routing.as_given
-        draws = base._replace(period=base.period.copy(), possible=base.possible.copy())
+        given = routing.as_given
+        draws = given._replace(period=given.period.copy(), possible=given.possible.copy())
         change = Change(
             log=np.zeros((routing.n_stretches, n_periods)),
             since=np.full(routing.n_stretches, n_periods, np.int32),

@@ -15,7 +15,8 @@ class Trees(NamedTuple):
     """
 
     span: Ints
-    """Per child: its first and last site, its first and last step, and its number of slots."""
+    """Per child, five columns: where its sites start (0) and stop (1), where its steps start (2)
+    and stop (3), and its number of slots (4)."""
     radius: Floats
     """Per child: no site that was left unfound is nearer. It is -inf for a child not stored."""
     site: Ints
