@@ -20,16 +20,15 @@ from chronovia.engine.routes import distances
 
 def stored_paths(model):
     """List per child its possible parents, their influence, and the segments of their paths."""
-    km, paths = distances(model.routing, np.arange(len(model.routing.period))), []
-    for child in model.routing.children:
-        parents = np.flatnonzero(
-            (one_earlier(model.routing) < model.routing.period[child]) & (km[child] < np.inf)
-        )
-        shares = route_shares(model.routing, parents, np.full_like(parents, child)).toarray()[
-            :, model.routing.stretch_of
-        ]
+    routing = model.routing
+    km, paths = distances(routing, np.arange(len(routing.period))), []
+    for child in routing.children:
+        may_be_earlier = one_earlier(routing) < routing.period[child]
+        parents = np.flatnonzero(may_be_earlier & (km[child] < np.inf))
+        shares = route_shares(routing, parents, np.full_like(parents, child))
+        shares = shares.toarray()[:, routing.stretch_of]
         used = np.flatnonzero(shares.any(axis=0))
-        influence = np.exp(-model.routing.rho * km[child, parents])
+        influence = np.exp(-routing.rho * km[child, parents])
         paths.append((child, parents, influence, used, shares[:, used].T.copy()))
     return paths
 

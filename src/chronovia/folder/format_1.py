@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from chronovia.folder.provenance import as_read
 from chronovia.study.settings import Study
 
 Layout = dict[str, Any]
@@ -21,7 +20,6 @@ def upgrade(parts: dict[str, Any], summary: dict[str, Any], study: Study) -> Non
     sites = pd.DataFrame(parts["sites"]).drop_duplicates("id").set_index("id", drop=False)
     in_order = sites.loc[parts["parents"]["parent"].cat.categories]
     parts["model_sites"] = in_order[["id", "name", "period", "role"]].reset_index(drop=True)
-    parts["frames"] = {name: as_read(frame) for name, frame in parts["frames"].items()}
     if (ensemble := summary.get("ensemble")) and study.ensemble:
         named = [key for key in ("rho", "route_noise", "site_loss") if getattr(study.ensemble, key)]
         ensemble["varied"] = ["dates", *named] if ensemble["max_se"] else []

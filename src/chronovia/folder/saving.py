@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from chronovia.basics.progress import Tracker
-from chronovia.folder.provenance import input_files, write_study
+from chronovia.folder.provenance import as_read, input_files, write_study
 from chronovia.folder.store import STORE, write_store
 from chronovia.outputs.gis import write_geopackage
 from chronovia.outputs.staging import check_free, staged
@@ -59,7 +59,8 @@ def write_folder(
     steps = tuple(step for step in STEPS if drawn.get(step, step in record.steps))
     seconds = {step: time for step, time in record.seconds.items() if step not in drawn}
     record = record.model_copy(update={"format": FORMAT, "steps": steps, "seconds": seconds})
-    result = _in_segment_order(replace(result, record=record))
+    frames = {name: as_read(frame) for name, frame in result.frames.items()}
+    result = _in_segment_order(replace(result, record=record, frames=frames))
     with staged(folder, KIND, keep=input_files(result)) as stage:
         with tracker.step("writing"):
             _write_data(result, stage, folder)

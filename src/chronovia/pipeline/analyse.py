@@ -8,7 +8,6 @@ import pandas as pd
 from chronovia.analysis.verdict import verdict
 from chronovia.basics.progress import Tracker
 from chronovia.engine.executor import Executor
-from chronovia.folder.provenance import as_read
 from chronovia.pipeline.activation import activation
 from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.judging import Judged, calibration, fit, validation
@@ -85,7 +84,7 @@ def analyse(prepared: Prepared, frames: Frames, executor: Executor, tracker: Tra
         stability=left_out,
         ensemble=drawn.table if drawn else None,
         tables=judged.tables,
-        frames={name: as_read(frame) for name, frame in frames.items()},
+        frames=frames,
     )
 
 

@@ -54,7 +54,7 @@ class Result:
     tables
         The small tables behind the fit and calibration figures.
     frames
-        The inputs that were given as data frames and not as files, with their cells as read.
+        The inputs that were given as data frames and not as files.
     """
 
     study: Study
