@@ -138,6 +138,13 @@ def test_json_tells_the_steps_in_order_and_ends_with_done(study, command, argume
         assert all(Path(done[key]).is_file() for key in ("layers", "study", "report"))
 
 
+def test_json_tells_a_warning_from_a_message(study, command):
+    status, said, _ = command("check", study, "--json", "--boundaries", "1000")
+    warnings = [x["text"] for x in map(json.loads, said.splitlines()) if x["event"] == "warning"]
+    assert status == 0
+    assert any("child" in text for text in warnings)
+
+
 def test_json_gives_every_problem_on_a_line_of_its_own(study, command):
     (study.parent / "bad.csv").write_text("name,lon,lat,date\nA,14,37.5,soon\nB,,37.6,50\n")
     status, said, error = command("check", "roads.geojson", "bad.csv", "--json")

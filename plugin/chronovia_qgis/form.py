@@ -131,7 +131,7 @@ def read(
         is_argument = entry.key == f"{table}.path"  # the command takes these in the form's order
         arguments.append(str(file) if is_argument else _set(entry.key, str(file)))
         arguments += [_set(f"{table}.sheet", sheet)] if sheet else []
-        names[str(file)] = source.sourceName()
+        names[str(file)] = source.sourceName() or entry.label
         copied.add(entry.name)
     for entry in (entry for entry in ENTRIES if entry.shape is None):
         text = algorithm.parameterAsString(values, entry.name, context)

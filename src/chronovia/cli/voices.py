@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import typer
 
 from chronovia.basics.errors import InputError, Problem
+from chronovia.basics.words import WARNING
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -63,7 +64,7 @@ class JsonVoice(Voice):
     def say(self, sentences: Iterable[str]) -> None:
         """Tell what was understood or found."""
         for sentence in sentences:
-            _emit("message", sentence)
+            _emit("warning" if sentence.startswith(WARNING) else "message", sentence)
 
     def refuse(self, problems: Iterable[Problem]) -> None:
         """Tell why the command stops."""
