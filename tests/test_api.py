@@ -233,3 +233,8 @@ def test_an_ensemble_says_what_it_had_to_draw(year, ensemble, varied):
     assert result.summary["ensemble"]["varied"] == varied
     assert (result.summary["ensemble"]["max_se"] > 0) == bool(varied)
     assert ("nothing to draw" in repr(result)) == (not varied)
+
+
+@pytest.mark.parametrize(("rho", "distance"), [(0.08, "8.7 km"), (8, "87 m")])
+def test_the_half_distance_is_given_in_a_unit_that_suits_it(rho, distance):
+    assert f"halves every {distance}" in repr(run(model={"rho": rho}))

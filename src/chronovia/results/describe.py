@@ -49,7 +49,9 @@ def _model(model: Parameters) -> str:
     else:
         text += f"exponential decay with rho = {model.rho:.3g} per km"
         if model.half_distance_km:
-            text += f", so influence halves every {model.half_distance_km:,.1f} km"
+            km = model.half_distance_km
+            distance = f"{km:,.1f} km" if km >= 1 else f"{km * 1000:.0f} m"
+            text += f", so influence halves every {distance}"
         if model.spacing_rho:
             text += f" (the spacing of the sites suggests {model.spacing_rho:.2g})"
     return f"{text}; rank weights {model.weights_text}." if model.rank_weights else f"{text}."
