@@ -15,7 +15,7 @@ nb_execution_mode = "off"  # the tests run the tutorial
 autodoc_member_order = "bysource"
 autodoc_typehints = "description"
 autodoc_typehints_description_target = "documented_params"
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 
 CONTENTS = {
     "Start": "qgis your-own-data command-line",

@@ -23,9 +23,12 @@ from qgis.PyQt.QtCore import QUrl
 # From the top of the Layers panel down: the name in results.gpkg, its title, and whether it shows.
 _RESULTS = (
     ("survey", "Where a new date would help most", False),
+    ("contradictions", "Dates that disagree with the rest", True),
     ("sites", "Sites", True),
     ("evidence", "Evidence", False),
     ("dates", "When each road came into use", True),
+    ("roads", "Named roads", False),
+    ("timeline_periods", "Timeline's caption", False),
     ("timeline", "Timeline, to animate", False),
     ("segments", "Routes by which the towns' status spread", False),
     ("waterways", "Waterways", True),
