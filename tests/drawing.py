@@ -1,6 +1,7 @@
 """A synthetic study to draw, and ways to read a figure back."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import geopandas as gpd
@@ -10,10 +11,12 @@ import pandas as pd
 import pyproj
 import shapely
 import shapely.affinity
+from scipy.special import expit
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import chronovia
 from chronovia import figures
+from chronovia.basics.years import period_columns
 from chronovia.outputs.figures.canvas import FileFigure
 from chronovia.outputs.figures.files import FIGURES
 
@@ -166,3 +169,38 @@ def tidy_figures(result):
         assert (figure.get_size_inches() * 25.4 <= (180.5, 247)).all()
         names.add(function.__name__)
     return names
+
+
+def with_dates(result, year, *, names="", closing=None, anchored=True):
+    """Give a result made-up tables of the dating step, in which each segment has this year."""
+    roads, count = result.segments, len(result.segments)
+    year, doubt = np.asarray(year, dtype=int), 5 + np.arange(count) // 10 * 7 % 60
+    dates = pd.DataFrame({"segment": roads["segment"], "name": names})
+    dates["order"] = pd.Series(year).rank(pct=True)
+    for column, values in (
+        ("year_early", year - doubt),
+        ("year", year),
+        ("year_late", year + doubt),
+    ):
+        dates[column] = pd.array(values if anchored else [None] * count, "Int64")
+    ends = np.array(result.boundaries)
+    opened = expit(2.2 * (ends - year[:, None]) / doubt[:, None])
+    dates[period_columns("opened", ends)] = opened if anchored else np.nan
+    if closing is not None:
+        dates["closing_year"] = pd.array(closing, "Int64")
+        is_closed = np.asarray(closing, dtype=float)[:, None] <= ends
+        dates[period_columns("in_use", ends)] = opened * ~is_closed
+    parts = dates.assign(name=dates["name"].str.split("; "), km=roads["length_km"]).explode("name")
+    groups = parts[parts["name"] != ""].groupby("name")
+    named = pd.DataFrame({"length_km": groups["km"].sum()})
+    for end in ("early", "year", "late"):
+        column = "year" if end == "year" else f"year_{end}"
+        named[column] = groups[column].median().round().astype("Int64")
+        named[f"first_{end}"], named[f"last_{end}"] = groups[column].min(), groups[column].max()
+    named["in_stages"] = (named["first_late"] < named["last_early"]).fillna(False)
+    chosen = np.random.default_rng(0).choice(count, min(count, 30), replace=False)
+    middles = shapely.line_interpolate_point(roads.geometry.to_numpy()[chosen], 0.5, True)
+    survey = pd.DataFrame(shapely.get_coordinates(middles), columns=["lon", "lat"])
+    survey = survey.assign(rank=survey.index + 1, segment=chosen, gain=0.01)
+    tables = {"dates": dates, "roads": named.reset_index(), "survey": survey}
+    return replace(result, **tables, contradictions=survey[:2].drop(columns=["rank", "gain"]))

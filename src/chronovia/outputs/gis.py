@@ -2,54 +2,117 @@
 
 import sqlite3
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import MAXYEAR, date
 from pathlib import Path
 
 import geopandas as gpd
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
+from chronovia.basics.arrays import Shapes
 from chronovia.basics.words import distinct
-from chronovia.basics.years import period_columns
-from chronovia.outputs import styles
+from chronovia.outputs import styles, theme
+from chronovia.outputs.dated import has_closing, has_years, in_words, segments_by_name
 from chronovia.outputs.tables import as_wkb, plain_columns
+from chronovia.outputs.timeline import (
+    PERIODS,
+    Animated,
+    Calendar,
+    add_timeline,
+    caption_style,
+    timeline_style,
+)
 from chronovia.results.result import Result
+
+Layer = tuple[str, gpd.GeoDataFrame, str, str]
+"""A name, a table, its geometry type as GDAL names it, and its QGIS style."""
 
 
 def write_geopackage(result: Result, file: Path) -> None:
     """Write every layer with its style, and the segments' style as a .qml beside it."""
-    layers = {
-        "segments": (result.segments, "LineString", styles.segments_style(result.boundaries)),
-        "sites": (result.sites, "Point", styles.sites_style()),
-        "repairs": (result.repairs, "MultiLineString", styles.repairs_style()),
-    }
-    if result.evidence is not None:
-        layers["evidence"] = result.evidence, "Point", styles.evidence_style()
-    if len(result.waterways):
-        layers["waterways"] = result.waterways, "LineString", styles.waterways_style()
-    for name, (layer, shape, _) in layers.items():
+    qml = {}
+    for name, layer, shape, style in (*_dating_layers(result), *_other_layers(result)):
         write_layer(layer, file, name, shape)
-    qml = {name: style for name, (_, _, style) in layers.items()}
+        qml[name] = style
+    calendar = Calendar(result.boundaries)
+    frames = np.full(len(calendar.years), shapely.box(*result.segments.total_bounds))
+    _write(calendar.table(), frames, result.segments.crs.to_wkt(), file, PERIODS, "Polygon")
+    qml[PERIODS] = caption_style()
     with _as_os_error(), closing(sqlite3.connect(file)) as database, database:
-        if years := [year for year in result.boundaries if 1 <= year <= MAXYEAR]:
-            _add_timeline(database, years, result.boundaries)
-            qml["timeline"] = styles.timeline_style(years)
+        for name, animated in _timelines(result).items():
+            add_timeline(database, name, calendar, animated)
+            qml[name] = timeline_style(calendar, animated)
         _add_styles(database, qml)
     file.with_name("segments.qml").write_text(qml["segments"], encoding="utf-8")
 
 
+def _dating_layers(result: Result) -> Iterator[Layer]:
+    if (dates := result.dates) is None:
+        return
+    lines, crs = result.segments.geometry.to_numpy(), result.segments.crs
+
+    def labelled(table: pd.DataFrame, geometry: Shapes) -> gpd.GeoDataFrame:
+        return gpd.GeoDataFrame(table.assign(label=in_words(table)), geometry=geometry, crs=crs)
+
+    def points(table: pd.DataFrame) -> gpd.GeoDataFrame:
+        return gpd.GeoDataFrame(table, geometry=gpd.points_from_xy(table.lon, table.lat), crs=crs)
+
+    yield "dates", labelled(dates, lines[dates["segment"]]), "LineString", styles.dates_style(dates)
+    if (roads := result.roads) is not None and len(roads):
+        segments = segments_by_name(dates, roads)
+        whole = [shapely.multilinestrings(lines[segments[name]]) for name in roads["name"]]
+        layer = labelled(roads, shapely.line_merge(whole))
+        yield "roads", layer, "MultiLineString", styles.roads_style(roads, dates)
+    if result.survey is not None:
+        yield "survey", points(result.survey), "Point", styles.survey_style()
+    if result.contradictions is not None and len(result.contradictions):
+        yield (
+            "contradictions",
+            points(result.contradictions),
+            "Point",
+            styles.contradictions_style(),
+        )
+
+
+def _other_layers(result: Result) -> Iterator[Layer]:
+    yield "segments", result.segments, "LineString", styles.segments_style(result.boundaries)
+    yield "sites", result.sites, "Point", styles.sites_style()
+    yield "repairs", result.repairs, "MultiLineString", styles.repairs_style()
+    if result.evidence is not None:
+        yield "evidence", result.evidence, "Point", styles.evidence_style()
+    if len(result.waterways):
+        yield "waterways", result.waterways, "LineString", styles.waterways_style()
+
+
+def _timelines(result: Result) -> dict[str, Animated]:
+    """Animate the roads' dates where they have years, and the spread of the towns' status."""
+    spread = Animated("segments", "p", theme.SPREAD, ("active_by",))
+    if result.dates is None or not has_years(result.dates):
+        return {"timeline": spread}
+    shown = ("in_use", theme.IN_USE) if has_closing(result.dates) else ("opened", theme.OPENED)
+    return {"timeline": Animated("dates", *shown, ("year",)), "spread_timeline": spread}
+
+
 def write_layer(layer: gpd.GeoDataFrame, file: Path, name: str, shape: str = "Unknown") -> None:
     """Add a layer to a GeoPackage. ``shape`` is its geometry type, as GDAL names it."""
-    table, geometry = plain_columns(layer), layer.geometry.to_numpy()
-    fid, geom = distinct([*table.column_names, "fid", "geom"], "{}_{}")[-2:]
+    geometry = layer.geometry.to_numpy()
     if shape == "MultiLineString":
         single = np.flatnonzero(shapely.get_type_id(geometry) == shapely.GeometryType.LINESTRING)
         geometry = geometry.copy()
         geometry[single] = shapely.multilinestrings(geometry[single], indices=range(len(single)))
+    crs = layer.crs.to_wkt() if layer.crs else None
+    _write(plain_columns(layer), geometry, crs, file, name, shape)
+
+
+def _write(
+    table: pa.Table, geometry: Shapes, crs: str | None, file: Path, name: str, shape: str
+) -> None:
+    fid, geom = distinct([*table.column_names, "fid", "geom"], "{}_{}")[-2:]
     with _as_os_error(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         pyogrio.write_arrow(
@@ -59,7 +122,7 @@ def write_layer(layer: gpd.GeoDataFrame, file: Path, name: str, shape: str = "Un
             driver="GPKG",
             geometry_name=geom,
             geometry_type=shape,
-            crs=layer.crs.to_wkt() if layer.crs else None,
+            crs=crs,
             dataset_options={"VERSION": "1.2"},  # older QGIS warns about later versions
             layer_options={"FID": fid, "GEOMETRY_NAME": geom},
         )
@@ -74,45 +137,6 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(f"{error!s:.200}") from error
 
 
-def _add_timeline(
-    database: sqlite3.Connection, years: Sequence[int], boundaries: Sequence[int]
-) -> None:
-    """Add a view that dates each segment from the first AD period in which it is not unlikely.
-
-    A view stores no geometry again. Its dates come from a table, as only there do they have a type.
-    """
-    database.execute(
-        "CREATE TABLE timeline_periods (year INTEGER PRIMARY KEY, begins DATE, ends DATE)"
-    )
-    # The first period has no beginning, so it is shown from its last year.
-    before = dict(zip(boundaries, (boundaries[0] - 1, *boundaries), strict=False))
-    end = str(date(years[-1], 12, 31))
-    rows = [(year, str(date(max(before[year] + 1, 1), 1, 1)), end) for year in years]
-    database.executemany("INSERT INTO timeline_periods VALUES (?, ?, ?)", rows)
-    _register_table(database, "timeline_periods")
-    columns = period_columns("p", years)
-    cases = " ".join(
-        f"WHEN round(s.{column}, {styles.DIGITS}) >= {styles.UNLIKELY} THEN {year}"
-        for column, year in zip(columns, years, strict=True)
-    )
-    fields = ", ".join(f"s.{name} AS {name}" for name in ("geom", "segment", "active_by", *columns))
-    database.execute(
-        f"CREATE VIEW timeline AS SELECT s.fid AS OGC_FID, t.begins AS begins, t.ends AS ends,"
-        f" {fields} FROM segments s CROSS JOIN timeline_periods t ON t.year = CASE {cases} END"
-    )
-    database.execute(
-        "INSERT INTO gpkg_contents"
-        " (table_name, identifier, data_type, min_x, min_y, max_x, max_y, srs_id)"
-        " SELECT 'timeline', 'timeline', data_type, min_x, min_y, max_x, max_y, srs_id"
-        " FROM gpkg_contents WHERE table_name = 'segments'"
-    )
-    database.execute(
-        "INSERT INTO gpkg_geometry_columns"
-        " SELECT 'timeline', column_name, geometry_type_name, srs_id, z, m"
-        " FROM gpkg_geometry_columns WHERE table_name = 'segments'"
-    )
-
-
 def _add_styles(database: sqlite3.Connection, qml: dict[str, str]) -> None:
     """Add the table in which QGIS looks for each layer's default style."""
     database.execute(
@@ -125,13 +149,7 @@ def _add_styles(database: sqlite3.Connection, qml: dict[str, str]) -> None:
     database.executemany(
         "INSERT INTO layer_styles (f_table_name, styleQML) VALUES (?, ?)", qml.items()
     )
-    _register_table(database, "layer_styles")
-
-
-def _register_table(database: sqlite3.Connection, name: str) -> None:
-    """QGIS offers every table as a layer, and can open only those that are listed."""
-    database.execute(
+    database.execute(  # QGIS offers every table as a layer, and can open only those that are listed
         "INSERT INTO gpkg_contents (table_name, identifier, data_type, srs_id)"
-        " VALUES (?, ?, 'attributes', 0)",
-        (name, name),
+        " VALUES ('layer_styles', 'layer_styles', 'attributes', 0)"
     )

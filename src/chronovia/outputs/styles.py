@@ -1,116 +1,80 @@
-"""QGIS styles (QML) for the layers of results.gpkg."""
+"""How QGIS draws each layer of results.gpkg."""
 
 from collections.abc import Sequence
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
 
 from chronovia.basics.years import period_columns, year_label
-
-Symbol = tuple[str, dict[str, str]]
-Rule = tuple[str, str, Symbol]
-"""A label, the expression that selects its features, and how they are drawn."""
-
-UNLIKELY = 0.1
-"""The probability under which a road is drawn as unlikely, and is absent from the timeline."""
-DIGITS = 8
-"""Probabilities are rounded before they are classed: two equal routes may give 0.4999..."""
+from chronovia.outputs import theme
+from chronovia.outputs.dated import opening
+from chronovia.outputs.qml import Labelling, Rule, class_rules, qml
 
 
-def _line(colour: str, mm: float, style: str = "solid") -> Symbol:
-    shape = {"line_width": str(mm), "line_style": style, "capstyle": "round", "joinstyle": "round"}
-    return "line", {"line_color": colour, **shape}
+def _used_classes(table: pd.DataFrame, column: str, scale: theme.Scale) -> list[Rule]:
+    used = np.unique(scale.classify(table[column].to_numpy(float, na_value=np.nan)))
+    return [rule for n, rule in enumerate(class_rules(scale, f'"{column}"')) if n in used]
 
 
-def _marker(shape: str, colour: str, mm: float) -> Symbol:
-    return "marker", {"name": shape, "color": colour, "outline_color": "#222222", "size": str(mm)}
+def dates_style(dates: pd.DataFrame) -> str:
+    """Draw each segment by its likely year, and write that year and its range along it."""
+    column, scale = opening(dates)
+    labelling = Labelling('"label"', size=7.5, priority=2)
+    return qml(_used_classes(dates, column, scale), labelling, title=scale.title)
 
 
-def _classes(value: str, suffix: str = "") -> list[Rule]:
-    classes = [
-        (UNLIKELY, 0.5, _line("#f2933a", 0.55)),
-        (0.5, 0.9, _line("#c43c4e", 0.8)),
-        (0.9, 1, _line("#4a0c6b", 1.1)),
-    ]
-    return [
-        (
-            f"{low} to {high}{suffix}",
-            f"{value} >= {low}" + (f" AND {value} < {high}" if high < 1 else ""),
-            symbol,
-        )
-        for low, high, symbol in classes
-    ]
+def roads_style(roads: pd.DataFrame, dates: pd.DataFrame) -> str:
+    """Draw the named roads in the colours of the segments, each with its name and its years."""
+    column, scale = opening(dates)
+    rules = _used_classes(roads, column, scale) if column == "year" else [(theme.ROAD, "")]
+    text = 'concat("name", \', \' || "label")'
+    labelling = Labelling(text, size=9, colour=theme.ROAD_NAME, priority=8)
+    return qml(rules, labelling, title="Half of the road was open" if column == "year" else "")
+
+
+def survey_style() -> str:
+    """Draw the places where a new date would tell the most, with their ranks."""
+    return qml([(theme.SURVEY, "")], Labelling('"rank"', size=10, priority=10))
+
+
+def contradictions_style() -> str:
+    """Draw the dates that disagree with those around them."""
+    return qml([(theme.CONTRADICTION, "")])
 
 
 def segments_style(boundaries: Sequence[int]) -> str:
-    """Draw the last period's probability, with "not informed" apart from unlikely."""
-    last = f'round("{period_columns("p", boundaries)[-1]}", {DIGITS})'
-    when = f" by {year_label(boundaries[-1])}"
-    unlikely = f'"informed" AND {last} < {UNLIKELY}'
-    rules = [
-        ("Not informed", 'NOT "informed"', _line("#8c8c8c", 0.3, "dot")),
-        (f"Unlikely: under {UNLIKELY}{when}", unlikely, _line("#edc948", 0.4)),
-        *_classes(last, when),
-    ]
-    return _qml(rules)
-
-
-def timeline_style(boundaries: Sequence[int]) -> str:
-    """Draw the probability in the period in which the temporal controller's frame starts."""
-    return _qml(_classes(f"round({_in_frame(boundaries)}, {DIGITS})"), temporal=True)
-
-
-def _in_frame(boundaries: Sequence[int]) -> str:
-    """Pick the frame's column by halving, as QGIS does it for every feature. No frame: the last."""
-    if not (half := len(boundaries) // 2):
-        return f'"{period_columns("p", boundaries)[0]}"'
-    early, late = _in_frame(boundaries[:half]), _in_frame(boundaries[half:])
-    return f"CASE WHEN year(@map_start_time) <= {boundaries[half - 1]} THEN {early} ELSE {late} END"
+    """Draw the last period's probability of spread, with the roads on no route apart."""
+    last = f'"{period_columns("p", boundaries)[-1]}"'
+    scale = theme.probability_scale(f"{theme.SPREAD} by {year_label(boundaries[-1])}")
+    rules = [(theme.NOT_INFORMED, 'NOT "informed"'), *class_rules(scale, last, '"informed"')]
+    return qml(rules, title=scale.title)
 
 
 def sites_style() -> str:
-    """Draw sites by their role."""
-    return _qml(
-        [
-            ("Root", "\"role\" = 'root'", _marker("square", "#222222", 1.8)),
-            ("Child", "\"role\" = 'child'", _marker("circle", "#ffffff", 1.8)),
-            ("Takes no part", "\"role\" NOT IN ('root', 'child')", _marker("cross2", "#888", 1.8)),
-        ]
-    )
+    """Draw sites by their role, with their names."""
+    rules = [(style, f"\"role\" = '{role}'") for role, style in theme.ROLES.items()]
+    return qml(rules[::-1], Labelling('"name"'))
 
 
 def evidence_style() -> str:
     """Draw evidence so that it cannot be taken for sites."""
-    return _qml([("Evidence", "", _marker("triangle", "#2a9d8f", 2.2))])
+    return qml([(theme.EVIDENCE, "")])
 
 
 def repairs_style() -> str:
     """Draw repairs thickly, since most are too short to see otherwise."""
-    return _qml(
+    join = replace(theme.REPAIR, label="Gap closed", width=3.6)
+    other = replace(join, label="Other repair", colour=theme.ORANGE)
+    return qml(
         [
-            ("Join", "\"kind\" = 'join'", _line("#00a0e0", 1.8)),
-            ("Component", "\"kind\" = 'component'", _line("#1b9e50", 0.6, "dash")),
-            ("Other", "\"kind\" NOT IN ('join', 'component')", _line("#ff00c8", 1.4)),
+            (join, "\"kind\" = 'join'"),
+            (theme.COMPONENT, "\"kind\" = 'component'"),
+            (other, "\"kind\" NOT IN ('join', 'component')"),
         ]
     )
 
 
 def waterways_style() -> str:
     """Draw waterways so that they cannot be taken for roads."""
-    return _qml([("Waterway", "", _line("#4a90c4", 0.4, "dash"))])
-
-
-def _qml(rules: Sequence[Rule], *, temporal: bool = False) -> str:
-    root = Element("qgis", version="3.22.0", styleCategories="Symbology|Temporal")
-    if temporal:  # mode 2 takes a start and an end from two fields
-        SubElement(root, "temporal", enabled="1", mode="2", startField="begins", endField="ends")
-    renderer = SubElement(root, "renderer-v2", type="RuleRenderer", symbollevels="0")
-    listed, symbols = SubElement(renderer, "rules", key="rules"), SubElement(renderer, "symbols")
-    for number, (label, expression, (kind, properties)) in enumerate(rules):
-        name = str(number)
-        SubElement(listed, "rule", key=f"rule{name}", label=label, filter=expression, symbol=name)
-        symbol = SubElement(symbols, "symbol", name=name, type=kind, alpha="1")
-        drawing = {"class": f"Simple{kind.title()}", "enabled": "1", "pass": name}
-        options = SubElement(SubElement(symbol, "layer", drawing), "Option", type="Map")
-        for key, value in properties.items():
-            SubElement(options, "Option", name=key, type="QString", value=value)
-    indent(root)
-    return tostring(root, encoding="unicode") + "\n"
+    return qml([(theme.WATERWAY, "")])

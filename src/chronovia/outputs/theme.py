@@ -18,6 +18,7 @@ from chronovia.basics.years import year_label, year_span
 INK, GREY, PALE = "#1a1a1a", "#666666", "#dddddd"
 SEA, LAND, COAST = "#dfe9f0", "#fdfcf9", "#9fb2bf"
 BLUE, ORANGE, TEAL, RED, WHITE = "#1f4e8f", "#e8801a", "#35c4b5", "#d62728", "#ffffff"
+ROAD_NAME = "#6b3410"
 
 PROBABILITY_COLOURS = ("#dec485", "#f5952f", "#dd5a48", "#a82e6b", "#601a78", "#170b3b")
 PROBABILITY_WIDTHS = (0.6, 1.0, 1.2, 1.4, 1.65, 1.9)
@@ -163,9 +164,9 @@ def order_scale() -> Scale:
     return Scale("Likely order of opening", _time_styles(labels), (0.2, 0.4, 0.6, 0.8))
 
 
-def range_scale(widths: ArrayLike) -> Scale:
+def range_scale(widths: ArrayLike, most_classes: int = len(RANGE_COLOURS)) -> Scale:
     """Class ``year_late - year_early``, from dark and wide (sure) to pale and thin (unsure)."""
-    breaks = _round_steps(widths, len(RANGE_COLOURS)) or [int(_known(widths).max(initial=0)) + 1]
+    breaks = _round_steps(widths, most_classes) or [int(_known(widths).max(initial=0)) + 1]
     spans = [f"{low}–{high - 1}" if high - low > 1 else f"{low}" for low, high in pairwise(breaks)]
     labels = [f"Under {breaks[0]}", *spans, f"{breaks[-1]} or more"]
     styles = _fading_styles(labels, RANGE_COLOURS, 1.9, 0.9)
@@ -195,7 +196,7 @@ def _round_steps(values: ArrayLike, most_classes: int) -> list[int]:
     known = _known(values)
     if not len(known):
         return []
-    low, high = np.quantile(known, [0.02, 0.98], method="nearest").astype(int).tolist()
+    low, high = np.quantile(known, [0.05, 0.95], method="nearest").astype(int).tolist()
     steps = sorted({int(step * 10**power) for power in range(7) for step in (1, 2, 2.5, 5)})
     step = next(step for step in steps if high // step - low // step < most_classes)
     return list(range((low // step + 1) * step, high + 1, step))

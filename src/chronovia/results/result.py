@@ -66,6 +66,10 @@ class Result:
     waterways: gpd.GeoDataFrame
     model: Model
     model_sites: pd.DataFrame
+    dates: pd.DataFrame | None = None
+    roads: pd.DataFrame | None = None
+    survey: pd.DataFrame | None = None
+    contradictions: pd.DataFrame | None = None
     evidence: gpd.GeoDataFrame | None = None
     sensitivity: pd.DataFrame | None = None
     stability: pd.DataFrame | None = None

@@ -7,6 +7,7 @@ from chronovia.outputs.figures.cascades import cascade_growth, cascade_on_roads
 from chronovia.outputs.figures.charts import calibration, fit, reliability, rho_sweep, truth
 from chronovia.outputs.figures.curves import evidence_curves
 from chronovia.outputs.figures.data import NothingToDrawError
+from chronovia.outputs.figures.dating import dates, network_by_period, survey
 from chronovia.outputs.figures.files import write_figure, write_figures
 from chronovia.outputs.figures.frame import map_crs
 from chronovia.outputs.figures.maps import active_by, ensemble_dates, input_map, network
@@ -19,6 +20,7 @@ from chronovia.outputs.figures.periods import (
     rank_shift,
     sensitivity,
 )
+from chronovia.outputs.figures.road_chart import named_roads
 from chronovia.outputs.figures.sites import least_stable, site_routes
 
 __all__ = [
@@ -29,6 +31,7 @@ __all__ = [
     "calibration",
     "cascade_growth",
     "cascade_on_roads",
+    "dates",
     "difference_map",
     "ensemble_dates",
     "ensemble_deviation",
@@ -38,12 +41,15 @@ __all__ = [
     "input_map",
     "least_stable",
     "map_crs",
+    "named_roads",
     "network",
+    "network_by_period",
     "rank_shift",
     "reliability",
     "rho_sweep",
     "sensitivity",
     "site_routes",
+    "survey",
     "truth",
     "write_figure",
     "write_figures",

@@ -16,6 +16,7 @@ from chronovia.basics.errors import InputError, Problem
 from chronovia.basics.thresholds import INFORMED
 from chronovia.basics.words import counted
 from chronovia.basics.years import period_columns
+from chronovia.outputs.dated import segments_by_name
 from chronovia.outputs.figures.map_page import MapPage
 from chronovia.outputs.figures.names import Names, chief_first
 from chronovia.outputs.figures.page import Target
@@ -118,11 +119,14 @@ def names_of(result: Result) -> Names:
         ends = result.segments[["lon0", "lat0", "lon1", "lat1"]].to_numpy().reshape(-1, 2)
         xy, ends = view.project(places(sites)), view.project(ends).reshape(-1, 2, 2)
         sites = sites.iloc[chief_first(sites, list(result.study.sites.ranks), xy, ends)]
-    return Names(sites["name"].astype(str).tolist(), places(sites), {})
+    roads = {} if result.dates is None else segments_by_name(result.dates, result.roads)
+    # A map has no need of what gazetteers add in brackets to tell namesakes apart.
+    towns = sites["name"].astype(str).str.replace(r" \(.*\)$", "", regex=True)
+    return Names(towns.tolist(), places(sites), roads)
 
 
 def whole_maps(
-    result: Result, titles: Sequence[str], ax: Target, heading: str = "", sites: int = 0
+    result: Result, titles: Sequence[str | None], ax: Target, heading: str = "", sites: int = 0
 ) -> MapPage:
     """Start a page with a map of the whole study for each title."""
     names = names_of(result)

@@ -11,7 +11,16 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from chronovia.basics.years import period_columns
-from chronovia.outputs.figures import cascades, charts, curves, maps, periods, sites
+from chronovia.outputs.figures import (
+    cascades,
+    charts,
+    curves,
+    dating,
+    maps,
+    periods,
+    road_chart,
+    sites,
+)
 from chronovia.outputs.figures.canvas import DPI, Canvas, FileFigure, write_png
 from chronovia.outputs.figures.data import NothingToDrawError, modelled_sites
 from chronovia.outputs.figures.panels import MOST_PANELS, evenly_spaced, most_panels
@@ -21,7 +30,13 @@ Draw = Callable[..., object]
 
 GIF_DPI = 110
 MOST_FRAMES = 200
-FIGURES: tuple[Draw, ...] = (
+DATING_FIGURES: tuple[Draw, ...] = (
+    dating.dates,
+    dating.network_by_period,
+    road_chart.named_roads,
+    dating.survey,
+)
+SPREAD_FIGURES: tuple[Draw, ...] = (
     maps.input_map,
     cascades.cascade_growth,
     maps.network,
@@ -43,7 +58,8 @@ FIGURES: tuple[Draw, ...] = (
     periods.ensemble_deviation,
     maps.ensemble_dates,
 )
-ANIMATED: tuple[Draw, ...] = (periods.activation, cascades.cascade_growth)
+FIGURES = DATING_FIGURES + SPREAD_FIGURES
+ANIMATED: tuple[Draw, ...] = (dating.network_by_period, periods.activation, cascades.cascade_growth)
 _SETTINGS = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "chronovia"}
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 

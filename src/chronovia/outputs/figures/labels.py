@@ -11,9 +11,8 @@ from chronovia.basics.arrays import Floats, Shapes
 from chronovia.outputs.figures.page import points_from, write
 from chronovia.outputs.figures.text import SMALL, Label, width_of
 from chronovia.outputs.figures.view import GRID, MapView
-from chronovia.outputs.theme import GREY, INK
+from chronovia.outputs.theme import GREY, INK, ROAD_NAME
 
-ROAD_NAME_COLOUR = "#6b3410"
 CLEARANCE = 1.5
 """The free room around a name."""
 _SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
@@ -87,7 +86,7 @@ class Labels:
         gaps += np.repeat([1, -1], len(tried)) * (SMALL / 2 + 1.5)
         angles, spots = np.tile(angles, 2), np.tile(spots, (2, 1))
         offsets = gaps[:, None] * np.column_stack([-np.sin(angles), np.cos(angles)])
-        return self._place(text, SMALL, ROAD_NAME_COLOUR, spots, offsets, angles, dislike)
+        return self._place(text, SMALL, ROAD_NAME, spots, offsets, angles, dislike)
 
     def name_graticule(self) -> None:
         """Name the meridians along the lower edge, and the parallels along the left."""

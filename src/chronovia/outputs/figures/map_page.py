@@ -31,6 +31,7 @@ class MapPage:
     """Maps on a page. Lines and markers are sized to how crowded the maps are.
 
     The first panel with each view gets the scale bar, the graticule's numbers and the names.
+    A title of None leaves no room for one.
 
     Attributes
     ----------
@@ -41,7 +42,7 @@ class MapPage:
     def __init__(
         self,
         views: MapView | Sequence[MapView],
-        titles: Sequence[str],
+        titles: Sequence[str | None],
         ax: Target,
         *,
         names: Names | None = None,
@@ -52,7 +53,10 @@ class MapPage:
     ) -> None:
         self.views = [views] * len(titles) if isinstance(views, MapView) else list(views)
         first = self.views[0]
-        self.page = Page(ax, len(titles), first.aspect, heading=heading, columns=columns)
+        above = 17 if titles[0] is not None else 4
+        self.page = Page(
+            ax, len(titles), first.aspect, heading=heading, columns=columns, above=above
+        )
         self.axes = self.page.axes
         across, down = self.page.size
         self._area = area = across * down * max(first.filled, 0.3)
@@ -68,7 +72,7 @@ class MapPage:
         self.labels: dict[int, Labels] = {}
         for panel, (axes, view) in enumerate(zip(self.axes, self.views, strict=True)):
             self._backgrounds.append(empty_map(axes, view))
-            set_title(axes, titles[panel], BODY if across < 200 else TITLE)
+            set_title(axes, titles[panel] or "", BODY if across < 200 else TITLE)
             if self.views.index(view) == panel:
                 labels = self.labels[panel] = Labels(view, self.page.size)
                 if not view.is_world:

@@ -12,7 +12,7 @@ from chronovia.outputs.figures.lines import points_along
 from chronovia.outputs.figures.text import SMALL, shortened
 from chronovia.outputs.figures.view import MapView
 
-AREA_PER_TOWN, AREA_PER_ROAD = 7_000.0, 12_000.0
+AREA_PER_TOWN, AREA_PER_ROAD = 7_000.0, 9_000.0
 """The square points of a map that earn it one more name."""
 NAME_ROOM = 120.0
 TOWN_RADII = 0.05, 0.15, 0.3
@@ -53,11 +53,20 @@ def chief_first(sites: pd.DataFrame, ranks: list[str], xy: Floats, ends: Floats)
 
 
 def place_names(labels: Labels, view: MapView, names: Names, area: float) -> Floats:
-    """Name the chief towns, spread over the map, and the longest roads. Give the towns' places."""
+    """Name the longest roads, then chief towns all over the map. Give the towns' places."""
+    room = int(area / AREA_PER_ROAD)
+    for name, segments in list(names.roads.items())[: 3 * room]:
+        is_on_road = np.isin(view.roads.line, view.roads.of_shape[segments])
+        points = points_along(view.roads.xy[is_on_road], view.low, view.high, 5 * view.cell)
+        if labels.name_road(shortened(name, NAME_ROOM, SMALL), points) and not (room := room - 1):
+            break
+    return _name_towns(labels, view, names, round(area / AREA_PER_TOWN) + 2)
+
+
+def _name_towns(labels: Labels, view: MapView, names: Names, most: int) -> Floats:
     xy = view.project(names.lonlat)
     spots, is_free = labels.on_page(xy), view.holds(xy)
     named: list[int] = []
-    most = round(area / AREA_PER_TOWN) + 2
     for _ in range(2 * most):
         if len(named) == most or not is_free.any():
             break
@@ -73,9 +82,4 @@ def place_names(labels: Labels, view: MapView, names: Names, area: float) -> Flo
             labels.keep_clear(spots[town] - 1.5, spots[town] + 1.5)
             named.append(town)
             is_free &= np.hypot(*(spots - spots[town]).T) > 0.45 * np.sqrt(AREA_PER_TOWN)
-    room = int(area / AREA_PER_ROAD)
-    for name, segments in list(names.roads.items())[: 3 * room]:
-        is_on_road = np.isin(view.roads.line, view.roads.of_shape[segments])
-        points = points_along(view.roads.xy[is_on_road], view.low, view.high, 5 * view.cell)
-        room -= room > 0 and labels.name_road(shortened(name, NAME_ROOM, SMALL), points)
     return xy[named]

@@ -67,7 +67,7 @@ class Page:
 
     The layout is plain arithmetic. Matplotlib's layout engines cannot fit a figure's height to its
     contents, and tell a panel's size only after it is drawn, too late for placing names on it.
-    ``left``, ``above``, ``below`` and ``gap`` are the room for labels around the panels.
+    ``left``, ``right``, ``above``, ``below`` and ``gap`` are the room for labels around the panels.
     """
 
     def __init__(
@@ -81,15 +81,16 @@ class Page:
         columns: int | None = None,
         width: float = WIDTH,
         left: float = 0,
+        right: float = 0,
         above: float = 17,
         below: float = 0,
         gap: float = 6,
     ) -> None:
         self._heading, self._left, self._above, self._gap = heading, EDGE + left, above, gap
-        self._depth = below + 3
+        self._right, self._depth = EDGE + right, below + 3
 
         def panel_width(columns: int) -> float:
-            by_width = (width - self._left - EDGE + gap) / columns - gap
+            by_width = (width - self._left - self._right + gap) / columns - gap
             return min(by_width, (HEIGHT / -(-count // columns) - above) / aspect)
 
         # Of two grids with panels of much the same size, the wider takes less of a page.
@@ -104,7 +105,10 @@ class Page:
             self.axes = [self._figure.add_axes(kind(self._figure, box)) for _ in range(count)]
             across = panel_width(self.columns)
             self.size = _whole_pixels(across), _whole_pixels(across * aspect)
-            self.width = max(self.columns * (self.size[0] + gap) - gap, NARROWEST_KEY)
+            indent = -left
+            self.width = max(
+                left + self.columns * (self.size[0] + gap) - gap + right, NARROWEST_KEY
+            )
             self._foot = self.axes[(count - 1) // self.columns * self.columns]
         else:
             if len(given) < count:
@@ -114,10 +118,11 @@ class Page:
             boxes = np.array([np.array(a.bbox.extents) * 72 / a.figure.dpi for a in self.axes])
             across = min(boxes[0, 2] - boxes[0, 0], (boxes[0, 3] - boxes[0, 1]) / aspect)
             self.size = across, across * aspect
+            indent = 0
             self.width = np.ptp(boxes[:, 0]) + across
             self.columns = len(set(boxes[:, 0].round()))
             self._foot = self.axes[np.lexsort(boxes[:, :2].round().T)[0]]
-        self._from_foot = points_from(self._foot, 0, 0)
+        self._from_foot = Affine2D().translate(indent, 0) + points_from(self._foot, 0, 0)
 
     def key(self, styles: Sequence[LineStyle | MarkerStyle | Line2D], title: str = "") -> None:
         """Add a key under the panels, in as many rows as it needs."""
@@ -164,7 +169,7 @@ class Page:
             heading = Label((EDGE - self._left, self._above + 3), self._heading, TITLE + 1)
             write(self.axes[0], heading, points_from(self.axes[0], 0, 1))
         rows = -(-len(self.axes) // self.columns)
-        width = _whole_pixels(self._left + self.width + EDGE)
+        width = _whole_pixels(self.width + 2 * EDGE)
         height = _whole_pixels(top + rows * (down + self._above) + self._depth + EDGE)
         figure.set_size_inches(width / 72, height / 72)
         for index, ax in enumerate(self.axes):

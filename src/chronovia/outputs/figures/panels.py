@@ -67,6 +67,6 @@ def choose_periods(
     return periods, f"{len(periods)} of the {count} periods are shown."
 
 
-def period_titles(boundaries: Sequence[int], periods: Sequence[int]) -> list[str]:
+def period_titles(boundaries: Sequence[int], periods: Sequence[int], word: str = "By") -> list[str]:
     """Name panels after the ends of their periods."""
-    return [f"By {year_label(boundaries[period])}" for period in periods]
+    return [f"{word} {year_label(boundaries[period])}" for period in periods]
