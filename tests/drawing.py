@@ -11,8 +11,8 @@ import pandas as pd
 import pyproj
 import shapely
 import shapely.affinity
-from scipy.special import expit
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from scipy.special import expit
 
 import chronovia
 from chronovia import figures
@@ -56,7 +56,8 @@ def study(boundaries=(-100, -50, 0, 50), *, at=(9.9, 35.5), step=0.15, full=Fals
         settings["roads"]["built"] = "year"
         settings |= {"sites": {"rank": "rank"}, "fit": {"shuffles": 19}}
         settings["ensemble"] = {"draws": 8, "rho": [0.01, 0.3], "site_loss": 0.1}
-    return chronovia.run(roads, sites, finds, settings=settings, progress=False, **options)
+    result = chronovia.run(roads, sites, finds, settings=settings, progress=False, **options)
+    return replace(result, dates=None, roads=None, survey=None, contradictions=None)
 
 
 def pairs(row):
@@ -191,6 +192,7 @@ def with_dates(result, year, *, names="", closing=None, anchored=True):
         is_closed = np.asarray(closing, dtype=float)[:, None] <= ends
         dates[period_columns("in_use", ends)] = opened * ~is_closed
     parts = dates.assign(name=dates["name"].str.split("; "), km=roads["length_km"]).explode("name")
+    dates = dates.drop(columns="name")
     groups = parts[parts["name"] != ""].groupby("name")
     named = pd.DataFrame({"length_km": groups["km"].sum()})
     for end in ("early", "year", "late"):
@@ -199,8 +201,11 @@ def with_dates(result, year, *, names="", closing=None, anchored=True):
         named[f"first_{end}"], named[f"last_{end}"] = groups[column].min(), groups[column].max()
     named["in_stages"] = (named["first_late"] < named["last_early"]).fillna(False)
     chosen = np.random.default_rng(0).choice(count, min(count, 30), replace=False)
-    middles = shapely.line_interpolate_point(roads.geometry.to_numpy()[chosen], 0.5, True)
+    middles = shapely.line_interpolate_point(
+        roads.geometry.to_numpy()[chosen], 0.5, normalized=True
+    )
     survey = pd.DataFrame(shapely.get_coordinates(middles), columns=["lon", "lat"])
     survey = survey.assign(rank=survey.index + 1, segment=chosen, gain=0.01)
     tables = {"dates": dates, "roads": named.reset_index(), "survey": survey}
+    tables["road_names"] = parts.loc[parts["name"] != "", ["segment", "name"]]
     return replace(result, **tables, contradictions=survey[:2].drop(columns=["rank", "gain"]))

@@ -9,8 +9,9 @@ import pytest
 import shapely
 
 import chronovia
+from chronovia.outputs import theme
 from chronovia.outputs.gis import write_geopackage, write_layer
-from chronovia.outputs.styles import timeline_style
+from chronovia.outputs.timeline import Animated, Calendar, timeline_style
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")  # how GDAL complains
 
@@ -21,6 +22,7 @@ ROADS = {
     "far": [(10.4, 36), (11.4, 36)],
     "dead end": [(10, 36), (9.8, 36)],
 }
+CLASSES = theme.probability_scale("").styles
 SITES = [("a", 10, 36, -150), ("b", 10.4, 36, -60), ("c", 10.2, 36.2, 70), ("d", 11.4, 36, -140)]
 
 
@@ -68,28 +70,32 @@ def test_the_default_style_draws_each_segment_once_and_not_informed_apart(file):
     assert qml == file.with_name("segments.qml").read_text("utf-8")
     drawn = [
         (road, rule.get("label"))
-        for rule in ElementTree.fromstring(qml).iter("rule")
+        for rule in ElementTree.fromstring(qml).iterfind(".//rule[@filter]")
         for (road,) in query(file, f"SELECT road FROM segments WHERE {rule.get('filter')}")
     ]
     assert [(len(drawn),)] == query(file, "SELECT count(*) FROM segments")
-    assert dict(drawn)["dead end"] == "Not informed"
-    assert dict(drawn)["far"].startswith("Unlikely")
-    assert dict(drawn)["north"] == "0.9 to 1 by AD 100"
+    assert dict(drawn)["dead end"] == theme.NOT_INFORMED.label
+    assert dict(drawn)["far"] == CLASSES[0].label
+    assert dict(drawn)["north"] == CLASSES[-1].label
 
 
-def test_the_timeline_dates_roads_from_ad_1_and_omits_the_unlikely(file):
+def test_the_timeline_dates_roads_bc_a_thousand_years_later(file):
     rows = query(file, "SELECT road, begins, ends FROM timeline JOIN segments USING (segment)")
     assert {road: (begins, ends) for road, begins, ends in rows if road} == {
-        "west": ("0001-01-01", "0100-12-31"),
-        "east": ("0001-01-01", "0100-12-31"),
-        "north": ("0051-01-01", "0100-12-31"),
+        "west": ("0901-01-01", "1100-12-31"),
+        "east": ("0901-01-01", "1100-12-31"),
+        "north": ("1051-01-01", "1100-12-31"),
     }
     assert pyogrio.read_info(file, layer="timeline")["ogr_types"][:2] == ["OFTDate", "OFTDate"]
 
 
 def test_a_frame_is_drawn_by_the_period_in_which_it_starts():
     years = [10, 20, 35, 50, 400]
-    rules = list(ElementTree.fromstring(timeline_style(years)).iter("rule"))
+    rules = list(
+        ElementTree.fromstring(timeline_style(Calendar(years), Animated("", "p", "", ()))).iter(
+            "rule"
+        )
+    )
     for certain in years:
         row = ", ".join(f"{int(year == certain)} AS p_{year}" for year in years)
         for start, period in {1: 10, 10: 10, 11: 20, 35: 35, 36: 50, 51: 400, "NULL": 400}.items():
@@ -97,8 +103,22 @@ def test_a_frame_is_drawn_by_the_period_in_which_it_starts():
             assert query(":memory:", f"SELECT {test} FROM (SELECT {row})") == [(period == certain,)]
 
 
-def test_a_study_that_is_all_bc_has_no_timeline(tmp_path):
-    assert "timeline" not in dict(pyogrio.list_layers(write(tmp_path, [-100, -50, 0])))
+@pytest.mark.parametrize(
+    ("boundaries", "shift", "kept"),
+    [
+        ([1, 1900], 0, 2),
+        ([-100, 0], 1_000, 2),
+        ([0], 1_000, 1),
+        ([-1_000, -999], 2_000, 2),
+        ([-60_000, -55_000], 61_000, 2),
+        ([-20_000, -5_000, 100], 6_000, 2),
+        ([20_000, 20_500], -19_000, 2),
+    ],
+)
+def test_any_periods_become_dates_that_qgis_can_hold(boundaries, shift, kept):
+    calendar = Calendar(boundaries)
+    ends = [day.year - shift for day in calendar.table()["ends"].to_pylist()]
+    assert (calendar.shift, ends) == (shift, boundaries[-kept:])
 
 
 def test_columns_may_have_the_names_that_a_geopackage_uses(tmp_path):

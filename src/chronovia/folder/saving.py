@@ -6,6 +6,7 @@ from pathlib import Path
 from chronovia.basics.progress import Tracker
 from chronovia.folder.provenance import as_read, input_files, write_study
 from chronovia.folder.store import STORE, write_store
+from chronovia.outputs.figure_process import FigureProcess
 from chronovia.outputs.gis import write_geopackage
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.tables import write_csv
@@ -47,28 +48,29 @@ def save(result: Result, folder: str | Path, *, figures: bool = True, report: bo
     InputError
         If a file of the user's is in the way, or the folder cannot be written.
     """
-    write_folder(result, Path(folder), Tracker(), figures=figures, report=report)
+    with FigureProcess() as drawing:
+        write_folder(result, Path(folder), Tracker(), drawing if figures else None, report=report)
 
 
 def write_folder(
-    result: Result, folder: Path, tracker: Tracker, *, figures: bool, report: bool
+    result: Result, folder: Path, tracker: Tracker, figures: FigureProcess | None, *, report: bool
 ) -> Result:
     """Save a result, and give a copy whose summary has the steps and times of writing it."""
     check_writable(folder)
-    record, drawn = result.record, {"figures": figures, "report": report}
+    record, drawn = result.record, {"figures": figures is not None, "report": report}
     steps = tuple(step for step in STEPS if drawn.get(step, step in record.steps))
     seconds = {step: time for step, time in record.seconds.items() if step not in drawn}
     record = record.model_copy(update={"format": FORMAT, "steps": steps, "seconds": seconds})
     frames = {name: as_read(frame) for name, frame in result.frames.items()}
     result = _in_segment_order(replace(result, record=record, frames=frames))
+    if figures:
+        figures.add_dates(result)
     with staged(folder, KIND, keep=input_files(result)) as stage:
         with tracker.step("writing"):
             _write_data(result, stage, folder)
         if figures:
             with tracker.step("figures"):
-                from chronovia.outputs.figures import write_figures
-
-                write_figures(result, stage / "figures")
+                figures.collect(result, stage / "figures", tracker.advance)
         if report:
             with tracker.step("report"):
                 from chronovia.outputs.report import write_report

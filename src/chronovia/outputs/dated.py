@@ -6,6 +6,7 @@ import pandas as pd
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.years import year_label, year_span
 from chronovia.outputs import theme
+from chronovia.results.result import Result
 
 YEAR_COLUMNS = ["year_early", "year", "year_late"]
 
@@ -44,12 +45,10 @@ def in_words(table: pd.DataFrame) -> pd.Series:
     return pd.Series(texts, years.index).reindex(table.index)
 
 
-def segments_by_name(dates: pd.DataFrame, roads: pd.DataFrame | None) -> dict[str, Ints]:
+def segments_by_name(result: Result) -> dict[str, Ints]:
     """List the segments of each named road, the longest road first."""
-    if roads is None or roads.empty:
+    if (names := result.road_names) is None:
         return {}
-    names = dates["name"].astype("string").dropna().str.split("; ").explode()
-    rows = names.groupby(names).indices
-    segments = dates["segment"].loc[names.index].to_numpy()
-    longest = roads.sort_values("length_km", ascending=False, kind="stable")["name"]
-    return {name: segments[rows[name]] for name in longest if name in rows}
+    segments, km = names["segment"].to_numpy(), result.segments["length_km"].to_numpy()
+    roads = {name: segments[rows] for name, rows in names.groupby("name").indices.items()}
+    return dict(sorted(roads.items(), key=lambda road: -km[road[1]].sum()))

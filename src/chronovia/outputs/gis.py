@@ -64,7 +64,7 @@ def _dating_layers(result: Result) -> Iterator[Layer]:
 
     yield "dates", labelled(dates, lines[dates["segment"]]), "LineString", styles.dates_style(dates)
     if (roads := result.roads) is not None and len(roads):
-        segments = segments_by_name(dates, roads)
+        segments = segments_by_name(result)
         whole = [shapely.multilinestrings(lines[segments[name]]) for name in roads["name"]]
         layer = labelled(roads, shapely.line_merge(whole))
         yield "roads", layer, "MultiLineString", styles.roads_style(roads, dates)

@@ -68,7 +68,8 @@ def _shift(first: int, last: int) -> int:
 
 def caption_style() -> str:
     """Write the period that is shown at the top of the map."""
-    text = 'if(@map_start_time IS NULL OR to_date(@map_start_time) < "begins", NULL, "caption")'
+    is_shown = 'to_date(@map_start_time) >= "begins" AND to_date(@map_start_time) <= "ends"'
+    text = f'if({is_shown}, "caption", NULL)'
     return qml([], Labelling(text, size=18, priority=10, is_caption=True), temporal=True)
 
 

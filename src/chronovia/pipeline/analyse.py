@@ -1,6 +1,7 @@
 """The steps of a run in order, and the result that they make."""
 
 import platform
+from collections.abc import Callable
 from importlib.metadata import version
 
 import pandas as pd
@@ -13,7 +14,7 @@ from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.judging import Judged, calibration, fit, validation
 from chronovia.pipeline.preparation import Prepared
 from chronovia.pipeline.steps import Steps
-from chronovia.pipeline.tables import public_periods
+from chronovia.pipeline.tables import public_periods, road_names
 from chronovia.pipeline.uncertainty import ensemble, sensitivity, stability
 from chronovia.pipeline.warnings import notices
 from chronovia.results.result import Result
@@ -23,8 +24,17 @@ from chronovia.study.settings import Study
 _PACKAGES = ("chronovia", "geopandas", "numba", "numpy", "pandas", "pyproj", "scipy", "shapely")
 
 
-def analyse(prepared: Prepared, frames: Frames, executor: Executor, tracker: Tracker) -> Result:
-    """Run the steps that the study wants."""
+def analyse(
+    prepared: Prepared,
+    frames: Frames,
+    executor: Executor,
+    tracker: Tracker,
+    before_dating: Callable[[Result], None] | None = None,
+) -> Result:
+    """Run the steps that the study wants.
+
+    ``before_dating`` gets the result of the paper's model, to draw it while the roads are dated.
+    """
     inputs, network, advance = prepared.inputs, prepared.network, tracker.advance
     study, steps = inputs.study, Steps(inputs.study, tracker)
     with tracker.step("activation"):
@@ -69,7 +79,7 @@ def analyse(prepared: Prepared, frames: Frames, executor: Executor, tracker: Tra
         verdict=tuple(on_the_spread),
     )
     evidence = judged.evidence
-    return Result(
+    result = Result(
         study=study,
         record=record,
         segments=activated.segments,
@@ -78,6 +88,7 @@ def analyse(prepared: Prepared, frames: Frames, executor: Executor, tracker: Tra
         repairs=network.repairs,
         waterways=network.waterways,
         model=model,
+        road_names=road_names(network),
         model_sites=pd.DataFrame(prepared.sites[["id", "name", "period", "role"]]),
         evidence=None if evidence is None else public_periods(evidence, len(inputs.boundaries)),
         sensitivity=shifted.table if shifted else None,
@@ -86,6 +97,9 @@ def analyse(prepared: Prepared, frames: Frames, executor: Executor, tracker: Tra
         tables=judged.tables,
         frames=frames,
     )
+    if before_dating:
+        before_dating(result)
+    return result
 
 
 def _checksums(study: Study) -> dict[str, str | None]:

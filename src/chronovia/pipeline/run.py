@@ -8,6 +8,7 @@ from chronovia.basics.progress import Callback, Tracker
 from chronovia.engine.executor import connect
 from chronovia.folder.saving import check_writable, write_folder
 from chronovia.network import Network
+from chronovia.outputs.figure_process import FigureProcess
 from chronovia.pipeline.analyse import analyse
 from chronovia.pipeline.gather import Input, gather_study
 from chronovia.pipeline.own_influence import Influence
@@ -77,12 +78,13 @@ def run(
     study, frames = gather_study(source, sites, evidence, changes)
     if out is not None:
         check_writable(Path(out))
-    with connect(scheduler) as executor, tracking(progress) as tracker:
-        result = analyse(prepare(study, frames, influence, tracker), frames, executor, tracker)
+    figures, report = (out is not None and s in wanted_steps(study) for s in ("figures", "report"))
+    with connect(scheduler) as executor, tracking(progress) as tracker, FigureProcess() as drawing:
+        prepared = prepare(study, frames, influence, tracker)
+        result = analyse(prepared, frames, executor, tracker, drawing.start if figures else None)
         if out is None:
             return result
-        figures, report = (step in wanted_steps(study) for step in ("figures", "report"))
-        return write_folder(result, Path(out), tracker, figures=figures, report=report)
+        return write_folder(result, Path(out), tracker, drawing if figures else None, report=report)
 
 
 def check(

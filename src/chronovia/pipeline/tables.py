@@ -8,6 +8,7 @@ import pandas as pd
 
 from chronovia.basics.arrays import Floats
 from chronovia.basics.years import period_columns
+from chronovia.network import Network
 
 
 def by_period(prefix: str, boundaries: Sequence[int], values: Floats) -> pd.DataFrame:
@@ -27,3 +28,9 @@ def public_periods(places: gpd.GeoDataFrame, n_periods: int) -> gpd.GeoDataFrame
     return places.assign(
         period=places["period"].where(places["period"].lt(n_periods).fillna(False))
     )
+
+
+def road_names(network: Network) -> pd.DataFrame:
+    """List each ``segment`` with the ``name`` of each road that it is a part of."""
+    names = network.facts["names"].reset_index(drop=True).explode().dropna()
+    return pd.DataFrame({"segment": names.index, "name": names.astype("string").array})

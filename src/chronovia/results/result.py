@@ -51,6 +51,8 @@ class Result:
     model, model_sites
         The model, and the ``id``, ``name``, ``period`` and ``role`` of its sites in its own order.
         They are internal, so the public tables can be sorted or cut without misleading a method.
+    road_names
+        A row for each ``segment`` and the ``name`` of each road that it is a part of.
     tables
         The small tables behind the fit and calibration figures.
     frames
@@ -66,6 +68,7 @@ class Result:
     waterways: gpd.GeoDataFrame
     model: Model
     model_sites: pd.DataFrame
+    road_names: pd.DataFrame | None = None
     dates: pd.DataFrame | None = None
     roads: pd.DataFrame | None = None
     survey: pd.DataFrame | None = None

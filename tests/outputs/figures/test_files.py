@@ -32,13 +32,15 @@ from chronovia.outputs.figures.files import FIGURES
 def test_crowded_maps_get_a_page_for_each_period(result, monkeypatch, tmp_path):
     monkeypatch.setattr(panels, "CROWDED_SITES", 10)
     monkeypatch.setattr(panels, "PANELS_OF_CROWDED", 2)
-    monkeypatch.setattr("chronovia.outputs.figures.files.FIGURES", ())
+    monkeypatch.setattr("chronovia.outputs.figures.files.SPREAD_FIGURES", ())
+    monkeypatch.setattr("chronovia.outputs.figures.files.DATING_FIGURES", ())
     files = figures.write_figures(result, tmp_path, ["svg"])
     assert [file.stem for file in files] == [f"activation_{y}" for y in ("100bc", "50bc", 0, 50)]
     assert "By 50 BC" in files[1].read_text(encoding="utf-8")
 
 
-def test_a_loaded_result_draws_the_same(result, tmp_path):
+def test_a_loaded_result_draws_the_same(dated, tmp_path):
+    result = dated
     chronovia.save(result, tmp_path, figures=False, report=False)
     loaded = chronovia.load(tmp_path)
     for function in FIGURES:
@@ -95,12 +97,16 @@ def test_a_run_writes_only_png_and_never_loads_pyplot(tmp_path):
     assert {file.name for file in (tmp_path / "drawn").iterdir()} == {f"{n}.png" for n in ALWAYS}
 
 
-def test_a_gif_has_a_frame_for_each_period(result, tmp_path):
-    files = figures.write_figures(result, tmp_path, ["gif"])
-    assert [file.name for file in files] == ["cascade_growth.gif", "activation.gif"]
+def test_a_gif_has_a_frame_for_each_period(dated, tmp_path):
+    files = figures.write_figures(dated, tmp_path, ["gif"])
+    assert [file.name for file in files] == [
+        "cascade_growth.gif",
+        "activation.gif",
+        "network_by_period.gif",
+    ]
     for file in files:
         with Image.open(file) as animation:
-            assert animation.n_frames == len(result.boundaries)
+            assert animation.n_frames == len(dated.boundaries)
 
 
 def test_a_png_holds_exactly_the_pixels_that_were_drawn(tmp_path):

@@ -119,10 +119,9 @@ def names_of(result: Result) -> Names:
         ends = result.segments[["lon0", "lat0", "lon1", "lat1"]].to_numpy().reshape(-1, 2)
         xy, ends = view.project(places(sites)), view.project(ends).reshape(-1, 2, 2)
         sites = sites.iloc[chief_first(sites, list(result.study.sites.ranks), xy, ends)]
-    roads = {} if result.dates is None else segments_by_name(result.dates, result.roads)
     # A map has no need of what gazetteers add in brackets to tell namesakes apart.
     towns = sites["name"].astype(str).str.replace(r" \(.*\)$", "", regex=True)
-    return Names(towns.tolist(), places(sites), roads)
+    return Names(towns.tolist(), places(sites), segments_by_name(result))
 
 
 def whole_maps(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -62,6 +63,13 @@ FIGURES = DATING_FIGURES + SPREAD_FIGURES
 ANIMATED: tuple[Draw, ...] = (dating.network_by_period, periods.activation, cascades.cascade_growth)
 _SETTINGS = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "chronovia"}
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+class Plan(NamedTuple):
+    """What draws a figure, and the years of its frames if it can be animated."""
+
+    draw: Draw
+    frames: Sequence[int]
 
 
 @contextmanager
@@ -125,26 +133,47 @@ def write_figure(draw: Draw, stem: str | Path, formats: Sequence[str] = ("png",)
     return _write_still(draw, stem, formats, Canvas())
 
 
-def write_figures(
-    result: Result, folder: str | Path, formats: Sequence[str] | None = None
-) -> list[Path]:
-    """Write every figure that the result supports into a folder, by default in the study's formats.
+def plan_figures(result: Result) -> dict[str, Plan]:
+    """Say what to draw under each file's name. The figures of the dating step come last.
 
     Where the maps are too crowded for all periods to share a page, each also gets its own.
     """
-    folder, years = Path(folder), result.boundaries
-    formats = result.study.figures.formats if formats is None else formats
+    years = result.boundaries
+
+    def planned(figures: Sequence[Draw]) -> dict[str, Plan]:
+        return {
+            f.__name__: Plan(partial(f, result), years if f in ANIMATED else ()) for f in figures
+        }
+
+    plans = planned(SPREAD_FIGURES)
+    if most_panels(len(years), len(modelled_sites(result))) < len(years) <= MOST_PANELS:
+        for year, name in zip(years, period_columns("activation", years), strict=True):
+            plans[name] = Plan(partial(periods.activation, result, year), ())
+    return plans | planned(DATING_FIGURES)
+
+
+def write_planned(
+    plans: dict[str, Plan],
+    folder: Path,
+    formats: Sequence[str],
+    advance: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Path]:
+    """Write each figure that has something to draw, and report after each."""
     folder.mkdir(parents=True, exist_ok=True)
     files: list[Path] = []
     canvas = Canvas()
-    for figure in FIGURES:
-        draw, stem = partial(figure, result), folder / figure.__name__
+    for done, (name, (draw, frames)) in enumerate(plans.items(), 1):
         with suppress(NothingToDrawError):
-            files += _write_still(draw, stem, formats, canvas)
-            if "gif" in formats and figure in ANIMATED:
-                files.append(_write_animation(draw, years, stem.with_suffix(".gif")))
-    if most_panels(len(years), len(modelled_sites(result))) < len(years) <= MOST_PANELS:
-        for year, name in zip(years, period_columns("activation", years), strict=True):
-            page = partial(periods.activation, result, year)
-            files += _write_still(page, folder / name, formats, canvas)
+            files += _write_still(draw, folder / name, formats, canvas)
+            if "gif" in formats and frames:
+                files.append(_write_animation(draw, frames, folder / f"{name}.gif"))
+        advance(done, len(plans))
     return files
+
+
+def write_figures(
+    result: Result, folder: str | Path, formats: Sequence[str] | None = None
+) -> list[Path]:
+    """Write every figure that the result supports, by default in the study's formats."""
+    formats = result.study.figures.formats if formats is None else formats
+    return write_planned(plan_figures(result), Path(folder), formats)

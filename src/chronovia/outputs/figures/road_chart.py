@@ -45,7 +45,7 @@ def _chosen(result: Result, names: Sequence[str] | str | None) -> tuple[pd.DataF
                 f"names={names!r} does not name roads of this result.", "See result.roads."
             )
         chosen, note = roads[roads["name"].isin(wanted)], ""
-    return chosen.sort_values(["year", "year_early"], kind="stable", ignore_index=True), note
+    return chosen.sort_index().sort_values("year", kind="stable", ignore_index=True), note
 
 
 def named_roads(
