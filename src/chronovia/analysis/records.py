@@ -98,3 +98,22 @@ class Ensemble(Record, frozen=True):
     max_se: float
     stress_test: bool
     varied: tuple[Uncertain, ...]
+
+
+class Dating(Record, frozen=True):
+    """The dates, and how they did on the study's own. Without an anchor, no year is given."""
+
+    earliest: int | None
+    latest: int | None
+    median_year: int | None
+    median_range: int | None
+    years_off: float | None
+    nearest_years_off: float | None
+    coverage: float | None
+    dated_roads: int
+    bounds: int
+    stones_tested: int
+    stones_open: int | None
+    repeated_sites: int
+    contradictions: int
+    closing: str

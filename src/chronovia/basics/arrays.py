@@ -27,3 +27,8 @@ def check_stored(arrays: Mapping[str, Any], **allowed: tuple[tuple[int, ...], fl
         values = arrays[name]
         if values.shape != shape or not ((values >= 0) & (values < end)).all():
             raise ValueError(f"the model's {name} does not fit its other parts")
+
+
+def evenly(rows: Ints, most: int) -> Ints:
+    """Take at most that many of the rows, evenly spaced."""
+    return rows.take(np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int))

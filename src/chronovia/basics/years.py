@@ -23,6 +23,12 @@ def year_span(first: int, last: int) -> str:
     return f"{start}–{last}" if first > 0 else f"{start}–AD {last}"
 
 
+def range_words(early: int, likely: int, late: int) -> str:
+    """Write a likely year with its range in brackets, unless that is the one year."""
+    spread = f" (80% range {year_span(early, late)})" if early < late else ""
+    return f"{year_label(likely)}{spread}"
+
+
 def period_columns(prefix: str, boundaries: Sequence[int]) -> list[str]:
     """Name one column per period after its last year: ``p_50bc``, ``p_0``, ``p_50``.
 

@@ -158,6 +158,17 @@ def run(
 
 
 @app.command()
+def when(
+    folder: Annotated[Path, typer.Argument(metavar="RESULTS", help="A results folder.")],
+    first: Annotated[str, typer.Argument(metavar="ROAD|SITE", help="A name, or a site's id.")],
+    second: Annotated[str | None, typer.Argument(metavar="[ROAD|SITE]")] = None,
+) -> None:
+    """Say when a road opened, which of two is older, or when a road first joined two sites."""
+    with speaking() as voice:
+        voice.say(chronovia.load(folder).answer(first, second))
+
+
+@app.command()
 def compare(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR DIR...", help="Results folders.")],
     out: Out = Path("comparison"),

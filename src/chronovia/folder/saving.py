@@ -16,8 +16,17 @@ from chronovia.study.settings import STEPS
 
 KIND = "results"
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".gif")
-PER_SEGMENT = ("segments", "sensitivity", "ensemble")
-CSV_TABLES = (*PER_SEGMENT, "parents", "sites", "evidence", "stability")
+PER_SEGMENT = ("dates", "segments", "sensitivity", "ensemble")
+CSV_TABLES = (
+    *PER_SEGMENT,
+    "roads",
+    "survey",
+    "contradictions",
+    "parents",
+    "sites",
+    "evidence",
+    "stability",
+)
 FILES = (
     *(f"{name}.csv" for name in CSV_TABLES),
     *("results.gpkg", "segments.qml", "summary.json", "study.toml", "report.html"),

@@ -16,12 +16,13 @@ import pandas as pd
 from chronovia.folder import format_1
 from chronovia.folder.provenance import relative_settings
 from chronovia.models import MODELS
+from chronovia.results.history import History
 from chronovia.results.result import Result
 from chronovia.results.summary import Summary
 from chronovia.study.settings import parse_study
 
 STORE = "model"
-ARRAYS: dict[str, type[Any]] = {}
+ARRAYS: dict[str, type[Any]] = {"history": History}
 """The fields of a result that hold a dataclass of arrays and plain values, with their classes."""
 _GROUPS = ("tables", "frames")
 _UNMIXED = ("string", "bytes", "boolean", "date", "empty")

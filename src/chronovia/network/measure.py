@@ -48,6 +48,11 @@ class Measure:
         """
         return in_batches(self._embed, points)
 
+    def in_space(self, points: Floats) -> Floats:
+        """Embed points, with a third axis even if they lie in a plane."""
+        embedded = self.embed(points)
+        return np.pad(embedded, ((0, 0), (0, 3 - embedded.shape[1])))
+
     def _embed(self, points: Floats) -> Floats:
         if self._plane:
             xy = np.column_stack(self._plane.transform(points[:, 0], points[:, 1]))

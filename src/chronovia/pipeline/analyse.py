@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 
 import pandas as pd
@@ -10,6 +11,7 @@ from chronovia.analysis.verdict import verdict
 from chronovia.basics.progress import Tracker
 from chronovia.engine.executor import Executor
 from chronovia.pipeline.activation import activation
+from chronovia.pipeline.dating import dating
 from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.judging import Judged, calibration, fit, validation
 from chronovia.pipeline.preparation import Prepared
@@ -17,9 +19,10 @@ from chronovia.pipeline.steps import Steps
 from chronovia.pipeline.tables import public_periods, road_names
 from chronovia.pipeline.uncertainty import ensemble, sensitivity, stability
 from chronovia.pipeline.warnings import notices
+from chronovia.results.dating_words import headline
 from chronovia.results.result import Result
 from chronovia.results.summary import FORMAT, Summary
-from chronovia.study.settings import Study
+from chronovia.study.settings import STEPS, Study
 
 _PACKAGES = ("chronovia", "geopandas", "numba", "numpy", "pandas", "pyproj", "scipy", "shapely")
 
@@ -99,7 +102,25 @@ def analyse(
     )
     if before_dating:
         before_dating(result)
-    return result
+    dated = steps.run("dating", dating, prepared, advance)
+    if dated is None:
+        return result
+    changes = {
+        "dating": dated.record,
+        "steps": tuple(step for step in STEPS if step in steps.ran),
+        "seconds": tracker.seconds,
+        "verdict": (*headline(dated.record), *record.verdict),
+    }
+    return replace(
+        result,
+        record=record.model_copy(update=changes),
+        dates=dated.dates,
+        roads=dated.roads,
+        survey=dated.survey,
+        contradictions=dated.contradictions,
+        history=dated.history,
+        evidence=None if result.evidence is None else result.evidence.assign(dating=dated.use),
+    )
 
 
 def _checksums(study: Study) -> dict[str, str | None]:

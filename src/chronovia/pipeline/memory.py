@@ -7,7 +7,7 @@ import psutil
 
 from chronovia.basics.errors import refusal
 
-_COPIES = {"activation": 5, "sensitivity": 4, "stability": 3, "ensemble": 10}
+_COPIES = {"activation": 5, "dating": 6, "sensitivity": 4, "stability": 3, "ensemble": 10}
 """How many (segments, periods) arrays of floats a step holds, computing and writing."""
 
 

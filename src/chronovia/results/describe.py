@@ -7,6 +7,7 @@ import pandas as pd
 from chronovia.analysis.records import Ensemble, Validation
 from chronovia.basics.words import WARNING, counted
 from chronovia.basics.years import year_label
+from chronovia.results.dating_words import details, headline
 from chronovia.results.summary import Counts, Parameters, Summary
 from chronovia.study.settings import Study
 
@@ -89,13 +90,16 @@ def _findings(record: Summary, stability: pd.DataFrame | None) -> Iterator[str]:
 
 
 def describe(record: Summary, stability: pd.DataFrame | None = None) -> list[str]:
-    """Say what went in, what came out, and how far to trust it."""
+    """Give the dates and how far to trust them; then what went in, and the routes of the spread."""
+    opening = headline(record.dating) if record.dating else []
     return [
         *(note for note in record.notes if note.startswith(WARNING)),
+        *opening,
+        *(details(record.dating) if record.dating else ()),
         *describe_inputs(record.counts, record.boundaries, record.model),
         *_findings(record, stability),
         *(note for note in record.notes if not note.startswith(WARNING)),
-        *record.verdict,
+        *(sentence for sentence in record.verdict if sentence not in opening),
     ]
 
 

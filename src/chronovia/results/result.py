@@ -16,7 +16,11 @@ from chronovia.basics.years import period_columns
 from chronovia.engine import Routing, cascades
 from chronovia.engine.influence import rank_weights
 from chronovia.models.protocol import Explains, Model, Redraws, with_ability
+from chronovia.results import questions
+from chronovia.results.dating_words import ASK_FOR_EARLIEST
 from chronovia.results.describe import describe
+from chronovia.results.history import History
+from chronovia.results.look_up import matches, suggestion
 from chronovia.results.summary import Summary
 from chronovia.study.settings import Study
 from chronovia.study.sources import PAPER_WEIGHTS
@@ -53,6 +57,8 @@ class Result:
         They are internal, so the public tables can be sorted or cut without misleading a method.
     road_names
         A row for each ``segment`` and the ``name`` of each road that it is a part of.
+    history
+        Internal too: the joint draws and the reasons behind ``dates``.
     tables
         The small tables behind the fit and calibration figures.
     frames
@@ -77,6 +83,7 @@ class Result:
     sensitivity: pd.DataFrame | None = None
     stability: pd.DataFrame | None = None
     ensemble: pd.DataFrame | None = None
+    history: History | None = None
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     frames: dict[str, pd.DataFrame] = field(default_factory=dict)
 
@@ -101,16 +108,89 @@ class Result:
         items = "".join(f"<li>{escape(sentence)}</li>" for sentence in self.describe())
         return f'<ul class="tex2jax_ignore mathjax_ignore">{items}</ul>'
 
+    def when(self, first: str, second: str | None = None) -> questions.When:
+        """Say when a named road opened, or when a road first joined two sites (names or ids).
+
+        The answer has ``year_early``, ``year``, ``year_late`` and ``segments``, and prints as
+        sentences.
+        """
+        history = self._history(in_years=True)
+        if second is None:
+            return questions.named_road(history, self._road(first))
+        sites = self.model_sites
+        start, end = self._positions([first, second])
+        return questions.journey(history, start, end, sites["name"].fillna(sites["id"]))
+
+    def chance_older(self, first: str | int, second: str | int) -> float:
+        """Give the chance that one road opened before another. Each is a name or a segment.
+
+        A named road counts from when half of it was open. The same year is not before.
+        """
+        history = self._history(in_years=False)
+        a, b = (
+            history.half_open(
+                history.stretches_of(self._road(road))
+                if isinstance(road, str)
+                else history.of_segment[[self._segment(road)]]
+            )
+            for road in (first, second)
+        )
+        return float(np.mean(a < b))
+
+    def answer(self, first: str, second: str | None = None) -> list[str]:
+        """Give the sentences of ``chronovia when``, which also takes two roads to compare."""
+        roads, sites = self._history(in_years=True).names.tolist(), self.model_sites
+        is_site = len(matches(first, [*sites["id"], *sites["name"].dropna()])) > 0
+        if second is None or is_site or not len(matches(first, roads)):
+            return list(self.when(first, second).sentences)
+        older, younger = self.chance_older(first, second), self.chance_older(second, first)
+        return [
+            *(self.when(road).sentences[0] for road in (first, second)),
+            f"The chance that {first} is the older is {older:.0%}.",
+            f"The chance that {second} is the older is {younger:.0%}.",
+        ]
+
+    def why(self, segment: int) -> pd.DataFrame:
+        """List what moved a segment's year, and by how many ``years``; negative is earlier.
+
+        The first row is where a road of which nothing is known starts. The column adds up to the
+        segment's likely year.
+        """
+        history = self._history(in_years=True)
+        stretch = history.of_segment[[self._segment(segment)]]
+        start = {"reason": ["A road of which nothing is known"], "years": history.start[stretch]}
+        moves = history.reasons(stretch).drop(columns="stretch")
+        return pd.concat([pd.DataFrame(start), moves], ignore_index=True).round(1)
+
+    def _history(self, *, in_years: bool) -> History:
+        if self.history is None:
+            raise refusal(
+                "These results have no dates.", "Run the study again, with the dating step."
+            )
+        if in_years and not self.history.is_anchored:
+            raise refusal(ASK_FOR_EARLIEST, "Then run the study again.")
+        return self.history
+
+    def _road(self, name: str) -> int:
+        names = self._history(in_years=False).names.tolist()
+        if len(found := matches(name, names)):
+            return int(found[0])
+        otherwise = "roads.csv lists them." if names else "Give their column as name under [roads]."
+        raise refusal(f"No road is named '{name}'.", suggestion(name, names, otherwise))
+
+    def _segment(self, segment: int) -> int:
+        if not 0 <= segment <= (last := self.record.counts.segments - 1):
+            raise refusal(f"There is no segment {segment}.", f"Give one from 0 to {last}.")
+        return segment
+
     def explain(self, segment: int) -> pd.DataFrame:
         """List the sites whose status may have come by a segment, the most important first.
 
         ``probability`` is phi (equation 5): the chance that the site was reached by this segment.
         ``share`` is the site's part of the sum of those.
         """
-        stretch_of = self.model.routing.stretch_of
-        if not 0 <= segment <= (last := len(stretch_of) - 1):
-            raise refusal(f"There is no segment {segment}.", f"Give one from 0 to {last}.")
-        phi = with_ability(self.model, Explains).sites_using(int(stretch_of[segment]))
+        stretch = self.model.routing.stretch_of[self._segment(segment)]
+        phi = with_ability(self.model, Explains).sites_using(int(stretch))
         order = np.argsort(-phi, kind="stable")[: np.count_nonzero(phi)]
         table = self.model_sites.iloc[order].drop(columns="role").reset_index(drop=True)
         table = table.rename(columns={"id": "site"})
@@ -209,12 +289,13 @@ class Result:
         wanted = pd.Index(sites).astype(str)
         positions = np.array(self._ids.get_indexer(wanted))
         for name in wanted[positions < 0].unique():
-            named = np.flatnonzero(self.model_sites["name"].isin([name]))
+            names = self.model_sites["name"].fillna("").tolist()
+            named = matches(name, names)
             if len(named) > 1:
                 fix = f"Use an id: {', '.join(self._ids[named])}."
                 raise refusal(f"Several sites are named '{name}'.", fix)
             if not len(named):
-                fix = "Take it from the id column of the result's sites."
+                fix = suggestion(name, names, "Take it from the id column of the result's sites.")
                 raise refusal(f"No site has the id '{name}', nor that name.", fix)
             positions[wanted == name] = named[0]
         return positions

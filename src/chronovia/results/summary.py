@@ -5,6 +5,7 @@ from typing import Any
 
 from chronovia.analysis.records import (
     Calibration,
+    Dating,
     Ensemble,
     Fit,
     Sensitivity,
@@ -72,6 +73,7 @@ class Summary(Record, frozen=True):
     skipped: dict[str, str]
     notes: tuple[str, ...]
     seconds: dict[str, float]
+    dating: Dating | None = None
     validation: Validation | Unjudged | None = None
     fit: Fit | Unjudged | None = None
     truth: TruthScores | Unjudged | None = None

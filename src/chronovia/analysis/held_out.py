@@ -1,0 +1,82 @@
+"""Testing the dates on the user's own items, with whole roads held out."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from chronovia.basics.arrays import Bools, Floats, Ints, evenly
+from chronovia.engine.executor import Advance
+from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
+from chronovia.models.dating.items import Items
+
+FOLDS = 10
+FEWEST_ROADS = 8
+"""Fewer roads than this tell too little about the error."""
+RANGE = np.array([0.1, 0.5, 0.9])
+
+
+class HeldOut(NamedTuple):
+    """What the other roads say of each item; NaN for any that was not tried.
+
+    Attributes
+    ----------
+    years
+        The early, likely and late year of its stretch.
+    chance
+        The chance of a year at least as far out as the item's.
+    nearest
+        The year of the nearest known date.
+    """
+
+    years: Floats
+    chance: Floats
+    nearest: Floats
+
+
+def hold_out(estimate: Estimate, road: Ints, seed: int, advance: Advance) -> HeldOut:
+    """Estimate again without each tenth of the roads. ``road`` numbers each item's."""
+    items, roads, prior = estimate.items, estimate.chances.map, estimate.chances.prior
+    found = HeldOut(np.full((len(items), 3), np.nan), *np.full((2, len(items)), np.nan))
+    tried = evenly(np.arange(len(items)), MOST_SHARED)
+    names, number = np.unique(road[tried], return_inverse=True)
+    fold = np.random.default_rng([seed, 14]).permutation(len(names))[number] % FOLDS
+    middle = roads.stretches.middle
+    for each in np.unique(fold):
+        rows, rest = tried[fold == each], items[tried[fold != each]]
+        curves = Estimate.of(roads, prior, rest).at(items.stretch[rows])
+        found.years[rows], found.chance[rows] = (
+            curves.year_at(RANGE),
+            chance_of(items[rows], curves),
+        )
+        if len(dates := rest[rest.is_date]):
+            nearest = KDTree(middle[dates.stretch]).query(middle[items.stretch[rows]])[1]
+            found.nearest[rows] = dates.middle[nearest]
+        advance(int(each) + 1, FOLDS)
+    return found
+
+
+def chance_of(items: Items, curves: Curves) -> Floats:
+    """Give the chance of a year as early as each item says or, if that is less, as late."""
+    ends = np.column_stack([np.ceil(items.first) - 1, items.last]).clip(-1e9, 1e9)
+    before, by_last = curves.by(ends).T
+    return np.asarray(np.minimum(1 - before, by_last))
+
+
+class Errors(NamedTuple):
+    """The mean error in years, that of the nearest dated road, and how often the range held."""
+
+    years_off: float
+    nearest_years_off: float
+    coverage: float
+
+
+def errors(found: HeldOut, items: Items, tested: Bools, weight: Floats) -> Errors:
+    """Score the ``tested`` dates, each at the middle of its range."""
+    truth, (early, likely, late) = items.middle[tested], found.years[tested].T
+    scores = (
+        abs(likely - truth),
+        abs(found.nearest[tested] - truth),
+        (early <= truth + 0.5) & (truth - 0.5 <= late),
+    )
+    return Errors(*(float(np.average(score, weights=weight[tested])) for score in scores))

@@ -1,0 +1,165 @@
+"""The dating step: a likely year and a range for every segment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from chronovia.analysis.held_out import FEWEST_ROADS, FOLDS, HeldOut, errors, hold_out
+from chronovia.analysis.records import Dating
+from chronovia.analysis.survey import survey
+from chronovia.basics.arrays import Floats, Ints
+from chronovia.engine.executor import Advance
+from chronovia.inputs.data import RoadImage
+from chronovia.models.dating.clues import Map, Sites
+from chronovia.models.dating.estimate import Estimate
+from chronovia.models.dating.prior import Prior, Weights
+from chronovia.network.stretches import Stretches
+from chronovia.pipeline import dating_tables as tables
+from chronovia.pipeline.known import Known, Names
+from chronovia.pipeline.preparation import Prepared
+from chronovia.pipeline.span import Span, closing_calendar, opening_span
+from chronovia.results.history import History
+
+
+@dataclass(frozen=True)
+class Dated:
+    """What the step gives. ``use`` says for each row of the evidence what became of it."""
+
+    record: Dating
+    dates: pd.DataFrame
+    roads: pd.DataFrame
+    survey: pd.DataFrame
+    contradictions: pd.DataFrame
+    history: History
+    use: pd.Series
+
+
+def read_map(prepared: Prepared) -> tuple[Map, Names, pd.DataFrame]:
+    """Give the stretches with their clues, their names, and the facts of each."""
+    inputs, network, sites = prepared.inputs, prepared.network, prepared.sites
+    is_image = isinstance(inputs.roads, RoadImage)
+    stretches = Stretches.of(network, prepared.measure, len(sites), is_image=is_image)
+    segment = np.unique(stretches.of_segment, return_index=True)[1]
+    facts = network.facts.iloc[segment].reset_index(drop=True)
+    names = Names.of(facts["names"])
+    facts["name"] = facts["names"].map("; ".join).astype("string")
+    unnamed = "road " + network.segments["road"].iloc[segment].reset_index(drop=True)
+    facts["label"] = facts["name"].where(facts["name"] != "", unnamed)
+
+    attached = stretches.site_node >= 0
+    when = sites["year"] if sites["year"].notna().any() else sites["period"]
+    places = prepared.measure.in_space(shapely.get_coordinates(sites.geometry.to_numpy()[attached]))
+    on_roads = Sites(
+        stretches.site_node[attached], places, when.to_numpy(float, na_value=np.nan)[attached]
+    )
+    return Map.of(stretches, on_roads, names.borne, inputs.study.seed), names, facts
+
+
+def dating(prepared: Prepared, advance: Advance, weights: Weights | None = None) -> Dated:
+    """Date every segment, test the dates on the study's own, and say where to look next."""
+    weights, seed = weights or Weights.shipped(), prepared.inputs.study.seed
+    roads, names, facts = read_map(prepared)
+    stretches = roads.stretches
+    known = Known.of(prepared, stretches, facts, roads.campaigns.guesses)
+    span = opening_span(prepared, stretches, known)
+    prior = Prior.of_opening(roads, span.earliest, span.latest, known.years("built"), weights)
+    opening = Estimate.of(roads, prior, known.opening(np.ptp(prior.years) / 2))
+    closing = _closing(prepared, known, span, opening, weights)
+
+    road = names.roads(stretches.km, roads.road)
+    estimates = [opening] if closing is None else [opening, closing]
+    held_out = [
+        hold_out(each, road[each.items.stretch], seed, _part(advance, 0)) for each in estimates
+    ]
+    years = tables.read_off(opening, closing, prepared.inputs.boundaries, seed, _part(advance, 1))
+    history = tables.history(years, stretches, names, known.sources, span)
+    dates = tables.dates_table(years, stretches, facts["name"], prepared.inputs.boundaries, span)
+    spots = tables.spots(prepared.network.segments, stretches)
+    contradictions = tables.contradictions(estimates, held_out, known.sources, spots, span)
+    width = years.range[:, 2] - years.range[:, 0]
+    stretch, gain = survey(opening.chances, width)
+    places = spots(stretch).assign(name=facts["name"].to_numpy()[stretch], gain=gain)
+    places.insert(0, "rank", np.arange(1, len(places) + 1))
+
+    record = Dating(
+        earliest=int(span.earliest.min()) if span.is_anchored else None,
+        latest=int(span.latest) if span.is_anchored else None,
+        **_middle_figures(years.range, stretches.km, span),
+        **_tests(opening, held_out[0], known, road, span),
+        contradictions=len(contradictions),
+        closing=_closing_basis(known, closing),
+    )
+    use = tables.evidence_use(known, estimates, prepared.inputs.evidence)
+    return Dated(record, dates, history.named_roads(), places, contradictions, history, use)
+
+
+def _part(advance: Advance, part: int) -> Advance:
+    """Give one of two halves of the step's progress."""
+    return lambda done, total: advance(part * FOLDS + FOLDS * done // total, 2 * FOLDS)
+
+
+def _closing(
+    prepared: Prepared, known: Known, span: Span, opening: Estimate, weights: Weights
+) -> Estimate | None:
+    calendar = closing_calendar(prepared, known, span)
+    if calendar is None or not span.is_anchored:
+        return None
+    roads, items = opening.chances.map, known.closing()
+    floor, in_use = (
+        np.maximum(opening.first, calendar[0, 0]),
+        items[np.isinf(items.last) & items.is_placed],
+    )
+    np.maximum.at(floor, in_use.stretch, np.floor(in_use.first))
+    floor = floor.clip(max=calendar[0, -1] + 1)
+    prior = Prior.of_closing(roads, calendar, floor, known.years("closed"), weights)
+    return Estimate.of(roads, prior, items.until(prior.years[-1]))
+
+
+def _closing_basis(known: Known, closing: Estimate | None) -> str:
+    if closing is None:
+        return "not estimated"
+    if not len(known.years("closed")):
+        return "sites that ended"
+    return "known fates" if closing.items.is_date.any() else "closings alone"
+
+
+def _middle_figures(years: Floats, km: Floats, span: Span) -> dict[str, int | None]:
+    figures = {"median_year": years[:, 1], "median_range": years[:, 2] - years[:, 0]}
+    return {
+        name: int(np.quantile(values, 0.5, weights=km, method="inverted_cdf"))
+        if span.is_anchored
+        else None
+        for name, values in figures.items()
+    }
+
+
+def _tests(
+    opening: Estimate, found: HeldOut, known: Known, road: Ints, span: Span
+) -> dict[str, object]:
+    """Score the held-out dates and stones, where enough roads have them."""
+    items, stretches, sources = opening.items, opening.chances.map.stretches, known.sources
+    is_site = np.isin(items.source, known.table["source"][known.table["is_site"]])
+    is_fair = ~is_site & ~np.isnan(found.chance) & span.is_anchored
+    dates = is_fair & items.is_date & ~np.isnan(found.nearest)
+    stones = (
+        is_fair
+        & (sources["kind"].to_numpy()[items.source] == "in use")
+        & (items.last < span.latest)
+    )
+    dated_roads, stone_roads = (
+        len(np.unique(road[items.stretch[rows]])) for rows in (dates, stones)
+    )
+    figures: dict[str, object] = dict.fromkeys(("years_off", "nearest_years_off", "coverage"))
+    if dated_roads >= FEWEST_ROADS:
+        weight = np.where(items.is_drawn, stretches.km[items.stretch] / stretches.typical_km, 1)
+        figures = errors(found, items, dates, weight)._asdict()
+    was_open = int(np.count_nonzero(found.years[stones, 1] <= items.last[stones]))
+    return figures | {
+        "dated_roads": len(np.unique(road[items.stretch[items.is_date & ~is_site]])),
+        "bounds": len(np.unique(items.source[~items.is_date])),
+        "stones_tested": int(stones.sum()),
+        "stones_open": was_open if stone_roads >= FEWEST_ROADS else None,
+        "repeated_sites": int(known.table["is_site"].sum()),
+    }

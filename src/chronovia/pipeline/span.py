@@ -1,0 +1,89 @@
+"""The years within which the roads opened and closed: as given, or else as the items suggest."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from chronovia.basics.arrays import Floats
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import year_label
+from chronovia.inputs.data import Inputs
+from chronovia.network.stretches import Stretches
+from chronovia.pipeline.known import Known
+from chronovia.pipeline.preparation import Prepared
+
+UNKNOWN_SHARE = 0.5
+"""The share of roads taken to have closed, until known fates say otherwise."""
+
+
+class Span(NamedTuple):
+    """Each stretch's first possible year, and the last for all.
+
+    Without an anchor the years are arbitrary, and serve only to put the roads in order.
+    """
+
+    earliest: Floats
+    latest: float
+    is_anchored: bool
+
+
+def latest_year(inputs: Inputs, built: Floats) -> int:
+    """Give the year by which every road had opened. Refuse one that leaves no time to build."""
+    default = max(inputs.boundaries[-1], built.max(initial=-np.inf))
+    latest, earliest = int(default) if inputs.latest is None else inputs.latest, inputs.earliest
+    first = earliest["year"].min() if isinstance(earliest, pd.DataFrame) else earliest
+    if first is not None and first >= latest:
+        cause = f"earliest ({year_label(first)}) is not before the last period's end."
+        raise refusal(
+            cause, "Give latest, the year by which every road had opened.", place="[time]"
+        )
+    return latest
+
+
+def opening_span(prepared: Prepared, stretches: Stretches, known: Known) -> Span:
+    """Without ``earliest``, start before the first known year by as much as more might reveal."""
+    inputs, built = prepared.inputs, known.years("built")
+    latest = latest_year(inputs, built)
+    if isinstance(inputs.earliest, pd.DataFrame):
+        earliest = _by_region(prepared, stretches, inputs.earliest)
+        return Span(earliest.clip(max=latest), latest, True)
+    if inputs.earliest is not None:
+        return Span(np.full(len(stretches), float(inputs.earliest)), latest, True)
+    first = known.years("built", "in use", "closed").min(initial=latest)
+    years = prepared.sites["year"][prepared.sites["role"] != "unattached"].dropna()
+    spread = max(latest - first, np.std(years.to_numpy(float)) if len(years) else 0, 10)
+    first -= np.ceil(spread / max(len(np.unique(built)), 1))
+    return Span(np.full(len(stretches), first), latest, bool(known.opening(np.inf).is_date.any()))
+
+
+def _by_region(prepared: Prepared, stretches: Stretches, regions: pd.DataFrame) -> Floats:
+    """Give each stretch the first year of the regions that it touches, or else of the nearest."""
+    lines, year = prepared.network.segments.geometry.to_numpy(), regions["year"].to_numpy(float)
+    shapes, earliest = regions.geometry.to_numpy(), np.full(len(stretches), np.inf)
+    region, segment = shapely.STRtree(lines).query(shapes, "intersects")
+    np.minimum.at(earliest, stretches.of_segment[segment], year[region])
+    outside = np.flatnonzero(np.isinf(earliest)[stretches.of_segment])
+    segment, region = shapely.STRtree(shapes).query_nearest(lines[outside])
+    np.minimum.at(earliest, stretches.of_segment[outside[segment]], year[region])
+    return earliest
+
+
+def closing_calendar(prepared: Prepared, known: Known, span: Span) -> Floats | None:
+    """Give years and the share of roads closed by each, as a first guess; or None with no data.
+
+    Known closings set the years. Only without any do the sites that ended stand in for them.
+    """
+    closed, end = known.years("closed"), prepared.inputs.boundaries[-1]
+    if len(closed):
+        first, end = closed.min(), max(closed.max(), end)
+        margin = np.ceil(max(first - span.earliest.min(), 0) / (1 + len(np.unique(closed))))
+        return np.array([[first - margin - 1, end], [0, UNKNOWN_SHARE]])
+    ended = prepared.sites["ended"][prepared.sites["role"] != "unattached"]
+    years, counts = np.unique(ended.dropna().to_numpy(float), return_counts=True)
+    if not len(years):
+        return None
+    shares = np.cumsum(counts) / len(ended)
+    steps = np.column_stack([years - 1, years]).ravel(), np.repeat(np.append(0, shares), 2)[1:-1]
+    return np.column_stack([steps, (max(years[-1], end) + 1, shares[-1])])
