@@ -31,6 +31,7 @@ _RESULTS = (
     ("timeline_periods", "Timeline's caption", False),
     ("timeline", "Timeline, to animate", False),
     ("segments", "Routes by which the towns' status spread", False),
+    ("spread_timeline", "Timeline of that spread, to animate", False),
     ("waterways", "Waterways", True),
     ("repairs", "Repairs to the map", False),
 )
@@ -111,6 +112,8 @@ class _Hide(QgsProcessingLayerPostProcessorInterface):
     alive: list[_Hide] = []  # noqa: RUF012 (QGIS keeps no Python reference to these)
 
     def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
+        if layer.temporalProperties().startField():
+            layer.loadDefaultStyle()  # Processing switches a layer's animation off as it opens it
         if node := context.project().layerTreeRoot().findLayer(layer.id()):
             node.setItemVisibilityChecked(False)
             node.setExpanded(False)
