@@ -3,6 +3,7 @@
 Nothing here imports a numerical package until a command runs, so that ``--help`` is instant.
 """
 
+import gc
 import signal
 import sys
 
@@ -16,4 +17,10 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # tidy up, as after Ctrl-C
-    app(prog_name="chronovia")
+    # The libraries make half a million objects that live to the end. By default the collector goes
+    # through them again and again, and once more on exit, which takes a fifth of a short run.
+    gc.set_threshold(200_000)
+    try:
+        app(prog_name="chronovia")
+    finally:
+        gc.freeze()

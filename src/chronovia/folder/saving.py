@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from chronovia.basics.errors import InputError
 from chronovia.basics.progress import Tracker
 from chronovia.folder.provenance import as_read, input_files, write_study
 from chronovia.folder.store import STORE, write_store
@@ -37,14 +38,15 @@ FILES = (
 
 def check_writable(folder: str | Path) -> None:
     """Refuse a folder that is read-only, or where results would overwrite a user's file."""
-    names = list(FILES)
-    if (figures := Path(folder) / "figures").is_dir():  # importing their names takes a while
-        from chronovia.outputs.figures.files import FIGURES
+    figures = [file for file in Path(folder).glob("figures/*") if file.suffix in FIGURE_SUFFIXES]
+    try:
+        check_free(folder, [*FILES, *(f"figures/{file.name}" for file in figures)], KIND)
+    except InputError:  # a user's picture is in the way only if it has the name of one of ours
+        from chronovia.outputs.figures.files import FIGURES  # which takes a while
 
         stems = {figure.__name__ for figure in FIGURES}
-        found = (file for file in figures.glob("*") if file.stem in stems)
-        names += [f"figures/{file.name}" for file in found if file.suffix in FIGURE_SUFFIXES]
-    check_free(folder, names, KIND)
+        ours = (f"figures/{file.name}" for file in figures if file.stem in stems)
+        check_free(folder, [*FILES, *ours], KIND)
 
 
 def save(result: Result, folder: str | Path, *, figures: bool = True, report: bool = True) -> None:

@@ -19,6 +19,8 @@ FONT = "DejaVu Sans"
 TITLE, BODY, SMALL = 9.0, 8.0, 6.5
 """Sizes in points."""
 HALO_WIDTH = 2.0
+_GLYPHS: dict[str, Any] = {}
+"""The vertices and codes of each letter that has been drawn."""
 
 
 @cache
@@ -67,12 +69,25 @@ def lettering(text: str, size: float = BODY, colour: str = INK) -> dict[str, Any
     return {"fontproperties": font, "color": colour, "parse_math": False, "usetex": False}
 
 
+@cache
+def _files_of(font: FontProperties) -> list[str]:
+    """Find the file of each of a font's families. The later ones supply letters that it lacks."""
+    one_family = [font.copy() for _ in font.get_family()]
+    for each, family in zip(one_family, font.get_family(), strict=True):
+        each.set_family(family)
+    return list(dict.fromkeys(map(findfont, one_family)))
+
+
 @lru_cache(maxsize=2_000)
 def outline(text: str, font: FontProperties) -> Path:
     """Give the outline of a line of text, in points. The font must not be changed afterwards."""
-    vertices, codes = text_to_path.get_text_path(font, text)
+    faces = get_font(_files_of(font))
+    faces.set_size(text_to_path.FONT_SCALE, text_to_path.DPI)
+    letters = text_to_path.get_glyphs_with_font(faces, text, _GLYPHS)[0]
+    vertices = [np.empty((0, 2)), *(_GLYPHS[glyph][0] + (x, y) for glyph, x, y, _ in letters)]
+    codes = [np.empty(0, np.uint8), *(_GLYPHS[glyph][1] for glyph, *_ in letters)]
     scale = font.get_size_in_points() / text_to_path.FONT_SCALE
-    return Path(scale * np.array(vertices), codes)
+    return Path(scale * np.concatenate(vertices), np.concatenate(codes))
 
 
 @lru_cache(maxsize=2_000)
