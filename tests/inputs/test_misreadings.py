@@ -34,28 +34,41 @@ def test_other_counts_of_time_are_not_years(desk, header):
     assert "'3' would be a year" in desk.refusal(sites={"date": header})
 
 
-@pytest.mark.parametrize(("shown", "year"), [('0" BC"', -300), ('"AD "0;0" BC"', 300), ("0", 300)])
-def test_a_number_format_that_says_bc_is_heeded(desk, shown, year):
+FORMATS = {
+    "0": [300, -20],
+    '0" BC"': [-300, -20],
+    '"AD "0;0" BC"': [300, -20],
+    r"0\ \B\C;0\ \A\D": [-300, 20],
+    '[<0]0" BC";0" AD"': [300, -20],
+    '[>100]0" BC";0" AD"': None,
+    '0" BP"': None,
+}
+
+
+@pytest.mark.parametrize("shown", FORMATS)
+def test_a_number_format_that_gives_an_era_is_heeded_or_refused(desk, shown):
     book = openpyxl.Workbook()
     for row in (HEADER, ["West", 10, 36, 300], ["East", 10.4, 36, -20], ["North", 10.2, 36, "9"]):
         book.active.append(row)
         book.active.cell(book.active.max_row, 4).number_format = shown
     book.save(desk.folder / "sites.xlsx")
-    assert years(desk.read(sites="sites.xlsx")) == [year, -20, 9]
+    if FORMATS[shown]:
+        assert years(desk.read(sites="sites.xlsx")) == [*FORMATS[shown], 9]
+    else:
+        assert "'300 in the number format" in desk.refusal(sites="sites.xlsx")
 
 
-def test_a_number_that_ods_shows_as_bc_is_refused(desk):
-    book, sheet, row = (
-        opendocument.OpenDocumentSpreadsheet(),
-        table.Table(name="a"),
-        table.TableRow(),
-    )
-    cell = table.TableCell(valuetype="float", value=300)
-    for parent, child in ((book.spreadsheet, sheet), (sheet, row), (row, cell)):
-        parent.addElement(child)
-    cell.addElement(text.P(text="300 BC"))
+def test_a_number_that_ods_shows_as_bc_is_bc(desk):
+    book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="a")
+    book.spreadsheet.addElement(sheet)
+    for values in (HEADER, ["West", 10, 36, 300]):
+        sheet.addElement(row := table.TableRow())
+        for value in values:
+            kind = {"valuetype": "float", "value": 300} if value == 300 else {"valuetype": "string"}
+            row.addElement(cell := table.TableCell(**kind))
+            cell.addElement(text.P(text="300 BC" if value == 300 else str(value)))
     book.save(desk.folder / "sites.ods")
-    assert "row 1: The cell '300 BC' is BC only by its format" in desk.refusal(sites="sites.ods")
+    assert years(desk.read(sites="sites.ods")) == [-300]
 
 
 def test_bc_above_the_header_counts_unless_it_is_part_of_a_title(desk):

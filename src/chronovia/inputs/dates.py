@@ -12,7 +12,9 @@ Span = tuple[int, int]
 
 STAND_INS = (9999, -9999, 99999, -99999)
 LATEST_YEAR = 2100
-_LONGEST = 100
+_LONGEST = 200
+UNCLEAR_FORMAT = " in the number format "
+"""Follows a number whose era, as a workbook shows it, cannot be told."""
 
 # Points, spaces and hyphens may come between the letters: "avjc" is also "av. J.-C.".
 _BC = "bce|bc|vchr|vuz|avjc|avantjc|avnè|avantnotreère|ac|adec"
@@ -50,6 +52,8 @@ _DAY = re.compile(
     rf"|(?:[0-9]{{1,2}}[ -])?{_MONTH}[ -](?:[0-9]{{1,2}}, )?(?P<y3>[0-9]{{4}})){_CLOCK}"
 )
 _TWO_WAYS = {
+    UNCLEAR_FORMAT: "may be shown with another era than its sign gives",
+    r"^[0-9]{2}:[0-9]{2}:[0-9.]+$": "is a time, or a day before 1900, which a workbook cannot hold",
     r"^(?:[1-9]|1[0-2])-(?:1[5-9]|20)[0-9]{2}$": "could be a month and a year, or a range of years",
     r"(?<![\w.])c(?:[1-9]|1[0-9]|2[01])(?![0-9])": "could be a century, or about that year",
 }
@@ -134,7 +138,7 @@ def calendar_year(cell: str) -> int | None:
 def parse_span(cell: object) -> Span:
     """Read a year, a range or a phrase, taking every number at face value."""
     words = fold(cell)
-    if len(words) > _LONGEST or "<" in words or ">" in words:
+    if len(words) > _LONGEST:
         raise CellError("is not a date", _FORMS)
     words = re.sub(r" ?(\(\?\)|\?)(?![0-9])", "", words).strip()
     if year := calendar_year(words):
@@ -142,6 +146,8 @@ def parse_span(cell: object) -> Span:
     for pattern, cause in _TWO_WAYS.items():
         if re.search(pattern, words):
             raise CellError(cause, _FORMS)
+    if "<" in words or ">" in words:
+        raise CellError("is not a date", _FORMS)
     words = _ERA.sub(lambda era: "<" if era["bc"] else ">", words)
     words = re.sub(r"^(?:siglos?|secolo|sec\.|s\.) ?([ivx]+(?:-[ivx]+)?)\b", r"\1 century", words)
     words = re.sub(r"^between (.*) and |^from (.*) to ", r"\1\2 to ", words)
@@ -156,6 +162,11 @@ def parse_span(cell: object) -> Span:
 def eras_in(words: str) -> set[str]:
     """Give the eras, ``BC`` and ``AD``, that folded text names."""
     return {"BC" if era["bc"] else "AD" for era in _ERA.finditer(words)}
+
+
+def names_other_count(words: str) -> bool:
+    """Tell whether folded text names a count of years other than BC and AD, such as BP."""
+    return bool(re.search(r"(?<![a-z])(b\.?p|b2k|ah|auc|k[ay]|kya|years ago)(?![a-z])", words))
 
 
 def is_era(words: str) -> bool:

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Sequence
 from itertools import islice
-from math import inf
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from chronovia.basics.words import distinct
 from chronovia.inputs import files, headers
 from chronovia.inputs.cells import fold, text
 from chronovia.inputs.table import Findings, Table, listing
+from chronovia.inputs.text import choose_encoding
 from chronovia.inputs.workbook import Grid, Workbook
 from chronovia.study.sources import Places
 
@@ -45,16 +46,12 @@ def _split(content: str, delimiter: str, most: int) -> Grid:
     return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), most))
 
 
-def _read_text(source: Places) -> Grid:
-    import charset_normalizer
-
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    readings = charset_normalizer.from_path(source.path, cp_isolation=encodings, threshold=inf)
-    # Its own ranking takes a short UTF-8 table with a minus sign in it for Windows-1252.
-    decoded = max(readings, key=lambda reading: reading.multi_byte_usage, default=None)
-    if decoded is None or "\0" in (content := str(decoded)):
-        cause = "This is not plain text in UTF-8, UTF-16 or Windows-1252."
-        raise refusal(cause, 'Save it as "CSV UTF-8".', source.path)
+def _read_text(source: Places, file: Path, findings: Findings) -> Grid:
+    data = file.read_bytes()
+    encoding = choose_encoding(data, source.encoding, file, findings)
+    content = data.decode(encoding, "replace").removeprefix("\ufeff")
+    if "\0" in content[:1000]:
+        raise refusal("This is not plain text.", 'Save it as "CSV UTF-8".', file)
 
     # The delimiter is the one that makes a header of some row, or failing that the most cells.
     def merit(delimiter: str) -> tuple[bool, int]:
@@ -149,7 +146,7 @@ def read_sheet(source: Places, findings: Findings) -> Table:
     files.check_size(file, files.size(file), limits.TABLE_BYTES)
     if file.suffix.lower() in TEXTS:
         with files.reading(file, "a table"):
-            rows, sheet = _read_text(source), None
+            rows, sheet = _read_text(source, file, findings), None
     else:
         with files.reading(file, "a workbook"):
             rows, sheet = _read_workbook(source, findings)

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, StrictStr, model_validator
 
-from chronovia.study.values import Box, File, List, NotNegative, Positive, Section
+from chronovia.study.values import Box, Encoding, File, List, NotNegative, Positive, Section
 
 PAPER_WEIGHTS = {"civitas": 1.0, "municipium": 2.0, "colonia": 2.5}
 SCALED = "(on a town plan, the default is scaled to the map)."
@@ -27,6 +27,9 @@ class Source(Section, frozen=True):
     )
     crs: str | None = Field(
         None, description="The coordinate system of a file that states none, such as EPSG:32632."
+    )
+    encoding: Encoding | None = Field(
+        None, description="The encoding of text that is not UTF-8 or Windows-1252, such as cp1250."
     )
     id: str | None = Field(None, description="The column that identifies a row in the results.")
     missing: List[int | float | str] = Field(

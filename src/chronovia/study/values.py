@@ -32,6 +32,14 @@ def _west_first(box: tuple[float, ...]) -> tuple[float, ...]:
     return box
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        raise ValueError('this encoding is not known; give one such as "cp1250"') from None
+    return name
+
+
 def _listed(value: object) -> object:
     """Take a lone value for a list of one."""
     return (value,) if isinstance(value, str | int | float | dict) else value
@@ -40,6 +48,7 @@ def _listed(value: object) -> object:
 Item = TypeVar("Item")
 List = Annotated[tuple[Item, ...], BeforeValidator(_listed)]
 File = Annotated[Path, AfterValidator(_beside_study)]
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
 Number = Annotated[float, Field(strict=True)]
 Positive = Annotated[Number, Field(gt=0)]
 NotNegative = Annotated[Number, Field(ge=0)]
