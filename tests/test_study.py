@@ -48,12 +48,12 @@ def test_a_study_with_every_default_filled_in_reads_the_same(read):
         ("[evidense]", "Did you mean 'evidence'?"),
         ("[evidence]", "[evidence] path: This is required."),
         ("reach_km = -1", "greater than 0"),
-        ("reach_km = true", "True is not allowed"),
+        ("reach_km = true", "true is not allowed. It must be a number"),
         ('ranks = ["town", "Town"]', "only once"),
         ("[time]\nboundaries = [100, 50, 0]", "must rise"),
         ("[time]\nboundaries = [0.5]", "0.5 is not allowed"),
         (f"[time]\nboundaries = {list(range(limits.PERIODS + 1))}", f"most {limits.PERIODS}"),
-        (f"[sensitivity]\ndraws = {limits.DRAWS + 1}", f"equal to {limits.DRAWS}"),
+        (f"[sensitivity]\ndraws = {limits.DRAWS + 1}", f"at most {limits.DRAWS}"),
         ('[model]\ndecay = "power"', "needs its exponent"),
         ("[model]\nrho = nan", "nan is not allowed"),
         ('[model]\nrho = "0.08"', "'0.08' is not allowed"),
@@ -62,6 +62,11 @@ def test_a_study_with_every_default_filled_in_reads_the_same(read):
         ('[evidence]\npath = "data\\towns.csv"', "Write paths with /"),
         ('[evidence]\npath = "C:\\Users\\towns.csv"', "write paths with /"),
         ("name = “Latin”", "straight quotes"),
+        ("[sites]", "line 5: This key or table is given twice"),
+        ('[model]\nkind = "paper"', "It must be 'cascade' or 'extended'"),
+        ('[time]\nearliest = { path = "a.gpkg" }', "[time] earliest.date: This is required"),
+        ('[time]\nearliest = { path = "a", date = "b", wher = "c" }', "Did you mean 'where'?"),
+        ('encoding = "klingon"', "This encoding is not known"),
     ],
     ids=lambda text: text[:30],
 )
@@ -70,6 +75,8 @@ def test_mistakes(read, addition, said):
         read(LEAST + addition)
     assert said in str(caught.value)
     assert "study.toml" in str(caught.value)
+    assert len(caught.value.problems) == 1
+    assert not re.search("Input should|valid|Tuple|instance", str(caught.value.problems[0].fix))
 
 
 def test_every_mistake_is_listed_at_once(read):

@@ -35,19 +35,26 @@ SPELLINGS = {
     (-200, -1): ["2nd-1st century BC", "2nd - 1st centuries BC"],
     (-100, 100): ["1st century BC - 1st century AD"],
     (-200, -151): ["first half of the 2nd century BC"],
-    (1880, 1889): ["1880s"],
+    (1880, 1889): ["1880s", "188X", "188x~", "1880/1889", "1880-06/1889-02-03", "[1880..1889]"],
+    (1850, 1850): ["1850-06", "1850~", "1850%", "1850-XX-XX", "+1850-00-00T00:00:00Z", "1850-06?"],
+    (-206, -206): ["-0206", "-0206-11", "-0206-11-03", "-0206-11-03T00:00:00Z", "-000206-11-03"],
+    (-100, -50): ["-0100/-0050", "-0100-01-01/-0050-12-31"],
+    (98, 117): ["Trajan (98-117 CE)", "Trajan (r. 98–117)", "Traianus [AD 98-117]", "0098/0117"],
+    (1905, 1906): ["1905-06"],
     (1905, 1905): ["1905-06-01", "1.6.1905", "6/13/1905", "1 June 1905", datetime(1905, 6, 1)],
 }
 REFUSED = {
-    "backward": ["27-14", "14-27 BC", "138-61", "1905-06", "AD 14 - 27 BC", "2nd-1st century"],
+    "backward": ["27-14", "14-27 BC", "138-61", "1850-55", "AD 14 - 27 BC", "2nd-1st century"],
     "unknown": [0, "0", "0 BC", 0.0, 9999, -9999, "100-9999", -999],
     "no era": ["27 BC - 14"],
     "era as well": ["-50 BC", "AD -5"],
+    "could be a month": ["-206-11", "1901-12"],
     "future": [45000],
     "calendar": ["1905-13-45"],
     "not a date": [
         *("Hadrianic", "before 50", "after AD 70", "late 2nd century", "50 BP", "50.5", "1,905"),
         *("50 or 60", "10-20-30", "<50", "50 BC AD", "(27)", "27-", "Mar-50", "2nd", "1?5", True),
+        *("before Trajan (98-117 CE)", "Phase (2)", "Nero (54-68) or Titus (79-81)", "../1850"),
     ],
 }
 
@@ -154,7 +161,7 @@ def test_blanks_are_undated_and_a_range_counts_at_its_midpoint_rounded_down(desk
 )
 def test_days_that_a_spreadsheet_made(desk, cells):
     desk.dated(*cells)
-    assert "row 3, column 'year'" in desk.refusal()
+    assert re.search("row 3.*is a calendar day", desk.refusal())
 
 
 def test_real_days(desk):
@@ -162,11 +169,13 @@ def test_real_days(desk):
     assert desk.read().sites["year"].tolist() == [1885, 1900, 1905]
 
 
-@pytest.mark.parametrize("header", ["Founded (BC)", "year_bce", "Jahr v. Chr.", "Age BP"])
+@pytest.mark.parametrize(
+    "header", ["Founded (BC)", "year_bce", "Jahr v. Chr.", "Age BP", "YEARBC", "calBP"]
+)
 def test_plain_numbers_under_a_header_that_counts_back(desk, header):
     desk.dated(146, 27, header=header)
     assert "'146' would be a year AD" in desk.refusal(sites={"date": header})
-    desk.dated(-146, 27, header=header)
+    desk.dated(-146, "AD 27" if "BP" in header else 27, header=header)
     assert desk.read(sites={"date": header}).sites["year"].tolist() == [-146, 27]
 
 

@@ -72,7 +72,7 @@ def test_a_number_that_ods_shows_as_bc_is_bc(desk):
 
 
 def test_bc_above_the_header_counts_unless_it_is_part_of_a_title(desk):
-    rows = [[*HEADER, "to"], ["West", 10, 36, 300, 250], ["East", 10.4, 36, 200, 150]]
+    rows = [[*HEADER, "to"], ["West", 10, 36, 300, ""], ["East", 10.4, 36, 200, ""]]
     desk.save("sites.csv", csv([["", "", "", "Years BC", ""], *rows]))
     assert "'300' would be a year AD" in desk.refusal()
     desk.save("sites.csv", csv([["Towns founded since 27 BC", "", "", "", ""], *rows]))

@@ -54,6 +54,9 @@ def test_a_short_table_with_a_minus_sign_is_utf_8(desk):
         ["title", "reprLong", "reprLat", "minDate"],
         ["Ort", "Länge", "Breite", "Datierung"],
         ["site_name", "decimalLongitude", "decimalLatitude", "not_before"],
+        ["title", "representative_longitude", "representative_latitude", "date_not_before"],
+        ["latin", "lng", "lat", "start_yr"],
+        ["Ancient Toponym", "Longitude (X)", "Latitude (Y)", "Established"],
     ],
 )
 def test_usual_headers(desk, header):
@@ -63,7 +66,7 @@ def test_usual_headers(desk, header):
 
 @pytest.mark.parametrize(
     ("first", "second", "key"),
-    [("lon", "X", "x"), ("year", "Date", "date"), ("Latin name", "Modern name", "name")],
+    [("lon", "X", "x"), ("year", "Date", "date"), ("Greek name", "Modern name", "name")],
 )
 def test_two_headers_that_fit_are_both_named(desk, first, second, key):
     position = ["name", "x", "y", "date"].index(key)
@@ -94,7 +97,8 @@ def test_every_problem_of_every_file_is_listed_at_once(desk):
 
 def test_a_long_list_of_like_problems_is_counted(desk):
     desk.dated(*["Roman"] * 50)
-    assert "row 12 and 39 more like it" in desk.refusal()
+    assert desk.refusal().count("\n") == 0
+    assert "row 2, column 'year', and 49 more (row 3, row 4," in desk.refusal()
 
 
 @pytest.mark.parametrize(

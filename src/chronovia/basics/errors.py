@@ -57,7 +57,7 @@ class Problems:
     def raise_any(self) -> None:
         """Raise everything noted so far, if there is anything."""
         if self.found:
-            raise InputError(*self.found)
+            raise InputError(*dict.fromkeys(self.found))
 
 
 class NotApplicableError(Exception):

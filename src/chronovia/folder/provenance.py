@@ -1,6 +1,7 @@
 """The study.toml that repeats a run, with the inputs that were never files."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import tomli_w
 from chronovia.basics.words import distinct
 from chronovia.inputs.cells import text
 from chronovia.inputs.files import checksum
-from chronovia.inputs.read import frame_table
+from chronovia.inputs.opening import area_files, frame_table
 from chronovia.inputs.table import Findings
 from chronovia.outputs.gis import write_layer
 from chronovia.results.result import Result
@@ -36,8 +37,9 @@ def write_study(result: Result, stage: Path, folder: Path) -> None:
     for name, frame in result.frames.items():
         file, source = stage / "inputs" / f"{name}.gpkg", _sources(settings)[name]
         _write_frame(frame, file, source)
-        area = [study.roads.area] if name == "roads" and isinstance(study.roads.area, Path) else []
+        area = area_files(study.roads) if name == "roads" else ()
         source |= {"path": f"inputs/{file.name}", "layer": name, "sha256": checksum([file, *area])}
+        source.pop("encoding", None)
     own_influence = result.record.model.decay == "own"
     if own_influence:
         settings["model"]["decay"] = "an influence function written in Python"
@@ -47,11 +49,9 @@ def write_study(result: Result, stage: Path, folder: Path) -> None:
 
 def relative_settings(study: Study, folder: Path) -> dict[str, Any]:
     """Give every setting as a study file in ``folder`` would hold it."""
-    settings = study.model_dump(exclude_none=True)
-    for source in _sources(settings).values():
-        for key, value in source.items():
-            if isinstance(value, Path):
-                source[key] = _relative(value, folder)
+    settings: dict[str, Any] = _with_paths(
+        study.model_dump(exclude_none=True), lambda file: _relative(file, folder)
+    )
     if not study.waterways:
         del settings["waterways"]  # an empty list would bar adding a [[waterways]] table
     return settings
@@ -59,12 +59,20 @@ def relative_settings(study: Study, folder: Path) -> dict[str, Any]:
 
 def input_files(result: Result) -> list[Path]:
     """List the files that a result was computed from."""
-    return [
-        value
-        for name, source in _sources(result.study.model_dump(exclude_none=True)).items()
-        for key, value in source.items()
-        if isinstance(value, Path) and not (key == "path" and name in result.frames)
-    ]
+    settings, files = result.study.model_dump(exclude_none=True), list[Path]()
+    for name in result.frames:
+        del _sources(settings)[name]["path"]
+    _with_paths(settings, files.append)
+    return files
+
+
+def _with_paths(value: Any, change: Callable[[Path], Any]) -> Any:
+    """Copy settings, changing every path in them."""
+    if isinstance(value, dict):
+        return {key: _with_paths(inner, change) for key, inner in value.items()}
+    if isinstance(value, tuple):
+        return tuple(_with_paths(inner, change) for inner in value)
+    return change(value) if isinstance(value, Path) else value
 
 
 def _sources(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -72,8 +80,6 @@ def _sources(settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
     sources: dict[str, dict[str, Any]] = {
         name: settings[name] for name in ("roads", "sites", "evidence") if name in settings
     }
-    if isinstance(regions := settings["time"].get("earliest"), dict):
-        sources["earliest"] = regions
     waterways = settings.get("waterways", ())
     return sources | {f"waterways{number}": table for number, table in enumerate(waterways)}
 

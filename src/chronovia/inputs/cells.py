@@ -24,6 +24,7 @@ _PART = r"([0-9]+(?:[.,][0-9]+)?)"
 _ANGLE = re.compile(
     rf"""([-nsew]?) ?{_PART} ?(?:[°º] ?(?:{_PART} ?' ?(?:{_PART} ?(?:"|''))?)?)? ?([nsew]?)"""
 )
+_WKT_POINT = re.compile(r"\s*(srid=[0-9]+;)?(multi)?point ?[zm]{0,2} ?\(", re.IGNORECASE)
 
 
 class CellError(ValueError):
@@ -49,6 +50,11 @@ def fold(cell: object) -> str:
     """Give a cell's text in the form in which it is compared: lower case, with plain dashes."""
     shown = text(cell).casefold()
     return shown if shown.isascii() else shown.translate(_LOOKALIKES)
+
+
+def is_wkt_point(cell: object) -> bool:
+    """Tell whether a cell is a point in well-known text, such as ``POINT (10 36)``."""
+    return isinstance(cell, str) and bool(_WKT_POINT.match(cell))
 
 
 def blanks(missing: Iterable[object] = ()) -> frozenset[str]:

@@ -1,11 +1,13 @@
 """Dates as historians write them. Whatever could mean two things is refused."""
 
+import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from chronovia.basics import limits
 from chronovia.inputs.cells import CellError, fold
+from chronovia.inputs.days import calendar_year, iso_span
 
 Span = tuple[int, int]
 """The first and the last year that a date could be."""
@@ -43,15 +45,13 @@ _END = re.compile(
     r") ?(?P<after>[<>])?"
 )
 _TO = re.compile(r" ?[-/] ?| (?:to|until|bis|à) ")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_CLOCK = r"(?:[ t][0-9]{1,2}:[0-9:.]{2,15}(?: ?[ap]m|z|[-+][0-9:]{2,5})?)?"
-_DAY = re.compile(
-    r"(?:(?P<y1>[0-9]{4})(?P<s1>[-/.])(?P<a1>[0-9]{1,2})(?P=s1)(?P<b1>[0-9]{1,2})"
-    r"|(?P<a2>[0-9]{1,2})(?P<s2>[-/.])(?P<b2>[0-9]{1,2})(?P=s2)(?P<y2>[0-9]{4})"
-    r"|(?:0[1-9][-/.]|(?:[1-9]|1[0-2])/)(?P<y4>1[5-9][0-9]{2}|20[0-9]{2})"
-    rf"|(?:[0-9]{{1,2}}[ -])?{_MONTH}[ -](?:[0-9]{{1,2}}, )?(?P<y3>[0-9]{{4}})){_CLOCK}"
+_NAMED = re.compile(r"(?P<name>[^0-9()\[\]]+)[(\[](?:r\. ?)?(?P<years>[^()\[\]]+)[)\]]")
+_RELATIVE = re.compile(
+    r"\b(before|after|pre|post|ante|not|until|by|since|from|earlier|later|vor|nach|avant|après"
+    r"|prima|dopo|antes|después|tpq|taq|terminus)\b|[<>]"
 )
 _TWO_WAYS = {
+    r"^-[0-9]{1,3}-(0[1-9]|1[0-2])$": "could be a month of a year BC, or a range of years",
     UNCLEAR_FORMAT: "may be shown with another era than its sign gives",
     r"^[0-9]{2}:[0-9]{2}:[0-9.]+$": "is a time, or a day before 1900, which a workbook cannot hold",
     r"^(?:[1-9]|1[0-2])-(?:1[5-9]|20)[0-9]{2}$": "could be a month and a year, or a range of years",
@@ -122,27 +122,28 @@ def _range(first: _End, last: _End) -> Span:
     return start[0], end[1]
 
 
-def calendar_year(cell: str) -> int | None:
-    """Give the year of a folded calendar day, in which day and month may come in either order."""
-    found = _DAY.fullmatch(cell)
-    if not found:
-        return None
-    year = int(found["y1"] or found["y2"] or found["y3"] or found["y4"])
-    a, b = int(found["a1"] or found["a2"] or 1), int(found["b1"] or found["b2"] or 1)
-    try:
-        return date(year, *((a, b) if found["y1"] else sorted((a, b)))).year
-    except ValueError:
-        raise CellError("is not a day of the calendar", "Write the year alone.") from None
+def _bracketed(words: str) -> str:
+    """Give the years of a name such as "Trajan (98-117 CE)", or else the words as they are."""
+    found = _NAMED.fullmatch(words)
+    if found and not _RELATIVE.search(found["name"]) and not eras_in(found["name"]):
+        return words if re.fullmatch(r" ?[0-9]{1,3} ?", found["years"]) else found["years"].strip()
+    return words
 
 
-def parse_span(cell: object) -> Span:
-    """Read a year, a range or a phrase, taking every number at face value."""
+def parse_span(cell: object, among_months: bool = False) -> Span:
+    """Read a year, a range or a phrase, taking every number at face value.
+
+    ``among_months`` says that other cells of the column are ISO months or days.
+    """
     words = fold(cell)
     if len(words) > _LONGEST:
         raise CellError("is not a date", _FORMS)
     words = re.sub(r" ?(\(\?\)|\?)(?![0-9])", "", words).strip()
-    if year := calendar_year(words):
+    words = _bracketed(words)
+    if (year := calendar_year(words)) is not None:
         return year, year
+    if span := iso_span(words, among_months):
+        return span
     for pattern, cause in _TWO_WAYS.items():
         if re.search(pattern, words):
             raise CellError(cause, _FORMS)
@@ -179,27 +180,28 @@ def is_bc(words: str) -> bool:
     return bool((era := _ERA.fullmatch(words)) and era["bc"])
 
 
-def stand_in(year: int) -> CellError:
-    """Make the error for a number that is probably a code for "unknown"."""
-    meant = f"AD {year}" if year > 0 else f"{-year or 1} BC"
-    fix = (
-        f"If the whole date is unknown, write {year} alone and set missing = [{year}] in the study."
-    )
-    if year <= LATEST_YEAR:
-        fix += f" If it is a year, write {meant}."
-    return CellError('often stands for "unknown"', fix)
+class StandInError(CellError):
+    """A cell holds a number that is probably a code for "unknown"."""
+
+    def __init__(self, *codes: int, listed: Sequence[object] = ()) -> None:
+        missing = json.dumps([*listed, *codes], ensure_ascii=False)
+        fix = f"If the whole date is unknown, write the code alone and set missing = {missing}."
+        if codes[0] <= LATEST_YEAR:
+            meant = f"AD {codes[0]}" if codes[0] > 0 else f"{-codes[0] or 1} BC"
+            fix += f" If it is a year, write {meant}."
+        super().__init__('often stands for "unknown"', fix)
 
 
-def parse_date(cell: object) -> Span:
+def parse_date(cell: object, among_months: bool = False) -> Span:
     """Read a date, refusing the numbers that stand in for an unknown one."""
-    span = parse_span(cell)
+    span = parse_span(cell, among_months)
     if span == (0, 0):
-        raise stand_in(0)
+        raise StandInError(0)
     if not eras_in(fold(cell)):
         if span == (-999, -999):
-            raise stand_in(span[0])
+            raise StandInError(span[0])
         for year in set(span).intersection(STAND_INS):
-            raise stand_in(year)
+            raise StandInError(year)
     if span[1] > LATEST_YEAR:
         fix = "Write a year BC or AD, not an age or a day's number. List a code under missing."
         raise CellError("lies in the future", fix)

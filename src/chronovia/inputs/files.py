@@ -1,6 +1,7 @@
 """Local files: their sidecars, checksums and archives."""
 
 import hashlib
+import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,25 @@ from chronovia.basics.errors import InputError, refusal
 
 IMAGES = (".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".gif", ".webp")
 SHAPEFILE_PARTS = (".shx", ".dbf", ".prj", ".cpg")
+
+GDB_PART = re.compile(r"gdb|a[0-9a-f]{8}\.gdbtabl[ex]", re.IGNORECASE)
+"""The files of a geodatabase that hold its tables."""
+
+
+class UnsoundError(ValueError):
+    """A file is not sound. The text follows "This cannot be read as such a file:"."""
+
+
+def is_geodatabase(path: Path) -> bool:
+    """Tell whether a path is the folder of an ArcGIS file geodatabase."""
+    return path.suffix.lower() == ".gdb" and path.is_dir()
+
+
+def parts(file: Path) -> list[Path]:
+    """List a file with its sidecars, or the tables of a geodatabase."""
+    if is_geodatabase(file):
+        return sorted(p for p in file.iterdir() if GDB_PART.fullmatch(p.name) and p.is_file())
+    return [file, *sidecars(file).values()]
 
 
 def world_endings(file: Path) -> tuple[str, ...]:
@@ -49,12 +69,14 @@ def check_size(file: Path, length: int, most: int) -> None:
 def check_file(file: Path) -> None:
     """Refuse anything but an ordinary file with something in it."""
     with reading(file, "a file"):
+        if is_geodatabase(file) and parts(file):
+            return check_size(file, sum(map(size, parts(file))), limits.UNPACKED_BYTES)
         if not file.is_file():
             cause = "This is a folder, not a file." if file.is_dir() else "There is no such file."
             raise refusal(cause, "Check the path; in a study file it starts from that file.", file)
         if not size(file):
             raise refusal("The file is empty.", "Save or copy it again.", file)
-        check_size(file, size(file), limits.UNPACKED_BYTES)
+        return check_size(file, size(file), limits.UNPACKED_BYTES)
 
 
 def checksum(files: Sequence[Path]) -> str:
@@ -62,7 +84,7 @@ def checksum(files: Sequence[Path]) -> str:
     digests = []
     for file in files:
         with reading(file, "a file"):
-            for part in (file, *sidecars(file).values()):
+            for part in parts(file):
                 check_size(part, size(part), limits.UNPACKED_BYTES)
                 with part.open("rb") as stream:
                     digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
@@ -88,6 +110,11 @@ def reading(file: Path, kind: str) -> Iterator[None]:
         if isinstance(error, OSError) and error.strerror:
             fix = "Close it in other programs, and check its permissions and the free disk space."
             raise refusal(f"This cannot be read: {error.strerror}.", fix, file) from error
-        cause = f"This cannot be read as {kind}: {str(error).rstrip('.'):.200}."
+        reason = f": {error}" if isinstance(error, UnsoundError) else ""
+        cause = f"This cannot be read as {kind}{reason}."
+        if line := re.search(r"\bline [0-9]+", str(error)):
+            cause += f" The fault is near {line[0]}."
+        if re.search("password|encrypted", str(error), re.IGNORECASE):
+            raise refusal("This has a password.", "Save a copy without one.", file) from error
         fix = "It may be damaged, cut short or of another format: save or copy it again."
         raise refusal(cause, fix, file) from error

@@ -30,6 +30,17 @@ _USUAL = {
     "road_name": r"(road|route|street|railway|line|via) ?name|itinerary|strassenname",
     "label": r"name|nom|nome|nombre",
 }
+_POINT = r"(representative|repr|centroid|centre|center|findspot|location|position|coordinates?)"
+_YEAR = rf"({_WHEN}|yr|dating|time)"
+_RARER = {
+    "x": rf"{_POINT} ?(x|{_X}){_UNITS}",
+    "y": rf"{_POINT} ?(y|{_Y}){_UNITS}",
+    "name": r"(ancient|latin)( name| toponym)?|label",
+    "date": rf"({_YEAR} ?)?(not ?before|from|start|begin|established|founded|earliest)( ?{_YEAR})?"
+    r"|inception|terminus post quem",
+    "date_to": rf"({_YEAR} ?)?(not ?after|to|end|latest)( ?{_YEAR})?|terminus ante quem",
+}
+"""Headers that count only where none of the usual ones fits."""
 _MEANINGS = {"x": "longitude (x)", "y": "latitude (y)", "date_to": "latest date"}
 
 
@@ -40,11 +51,12 @@ def _words(header: object) -> str:
 
 def fitting(key: str, headers: Iterable[object]) -> list[str]:
     """Give the headers that usually mean ``key``. A repeated header fits as its first does."""
-    return [
-        str(header)
-        for header in headers
-        if re.fullmatch(_USUAL[key], _words(re.sub(r" \([0-9]+\)$", "", str(header))))
-    ]
+    words = {str(name): _words(re.sub(r" \([0-9]+\)$", "", str(name))) for name in headers}
+    usual, rarer = (
+        [name for name in words if key in patterns and re.fullmatch(patterns[key], words[name])]
+        for patterns in (_USUAL, _RARER)
+    )
+    return usual or rarer
 
 
 def recognise(table: Table, key: str, settled: Mapping[str, object], required: bool) -> str | None:
@@ -55,7 +67,7 @@ def recognise(table: Table, key: str, settled: Mapping[str, object], required: b
     found = fitting(key, free)
     meaning = _MEANINGS.get(key, key)
     if key == "name":
-        # "Name" outranks "Town", which outranks "Latin name".
+        # "Name" outranks "Town", which outranks "Latin name", which outranks "Modern name".
         named = [header for header in free if {"name", "toponym"} & set(_words(header).split())]
         found = [header for header in found if header in named] or found or named
         if len(found) > 1 and "id" in settled:  # the name is then only a label

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import shapely
-from PIL import Image
+from PIL import Image, TiffImagePlugin
 
 from chronovia.basics import limits
 from chronovia.basics.arrays import Floats, Ints
@@ -53,6 +53,12 @@ def _tones(picture: Image.Image) -> tuple[Image.Image, Image.Image | None]:
         picture = picture.convert("RGBA")
         return picture.convert("L"), picture.getchannel("A")
     return picture.convert("L"), None
+
+
+def _has_own_position(file: Path) -> bool:
+    """Tell whether a TIFF has the tags of a GeoTIFF: a tie point, or a transformation."""
+    with file.open("rb") as stream:
+        return not {33922, 34264}.isdisjoint(TiffImagePlugin.TiffImageFile(stream).tag_v2)
 
 
 def _read_geotiff(file: Path) -> tuple[Image.Image, Image.Image, Transform | None, str | None]:
@@ -107,8 +113,11 @@ def pixel_centres(image: RoadImage, file: Path, most: int | None = None) -> Floa
 
 
 def read_image(source: Roads, area: shapely.Geometry | None, findings: Findings) -> RoadImage:
-    """Read the road pixels, placed by ``bounds``, else a world file, else a GeoTIFF's own tags."""
-    file, beside = source.path, files.sidecars(source.path)
+    """Read the road pixels, placed by ``bounds``, else a GeoTIFF's own tags, else a world file."""
+    file, *others = source.files
+    if others:
+        raise refusal("An image cannot be one of several files.", "Merge them in a GIS.", file)
+    beside = files.sidecars(file)
     for key in ("layer", "where", "id", "cost", "name", "built", "closed"):
         if getattr(source, key):
             findings.add(f"An image has no columns or layers for {key}.", "Remove that key.", file)
@@ -116,9 +125,16 @@ def read_image(source: Roads, area: shapely.Geometry | None, findings: Findings)
     transform, own_crs = _read_world(world) if world else None, _crs_beside(beside)
     with files.reading(file, "an image"), warnings.catch_warnings(action="ignore"):
         alpha: Image.Image | None
-        if file.suffix.lower().startswith(".tif") and not (source.bounds or (world and own_crs)):
+        if (
+            file.suffix.lower().startswith(".tif")
+            and not source.bounds
+            and (not (world and own_crs) or _has_own_position(file))
+        ):
             grey, alpha, inner, inner_crs = _read_geotiff(file)
-            transform, own_crs = transform or inner, inner_crs or own_crs
+            if inner and world:
+                findings.note(file, f"its own tags outrank the world file {world.name}.")
+            transform, own_crs = inner or transform, inner_crs or own_crs
+            world = None if inner else world
         else:
             grey, alpha = _tones(_open_picture(file))
     width, height = grey.size

@@ -15,10 +15,10 @@ import shapely
 
 from chronovia.basics.arrays import Floats
 from chronovia.basics.errors import refusal
-from chronovia.basics.words import distinct
 from chronovia.inputs.cells import text
 from chronovia.inputs.crs import LONLAT
-from chronovia.inputs.table import Findings, Table, listing
+from chronovia.inputs.files import UnsoundError
+from chronovia.inputs.table import Findings, Table, listing, merge_namesakes
 
 
 def _points(element: Element) -> Floats:
@@ -54,18 +54,22 @@ def _placemarks(parent: Element, folders: list[str]) -> Iterator[tuple[Element, 
 def _attributes(placemark: Element, folders: list[str]) -> dict[str, str | None]:
     found = {tag: placemark.findtext(tag) for tag in ("name", "description")}
     found["folder"] = folders[-1] if folders else None
+    found["begin"] = placemark.findtext("TimeSpan/begin") or placemark.findtext("TimeStamp/when")
+    found["end"] = placemark.findtext("TimeSpan/end")
     found |= {data.get("name", ""): data.findtext("value") for data in placemark.iter("Data")}
     found |= {data.get("name", ""): data.text for data in placemark.iter("SimpleData")}
     return {key: value for key, value in found.items() if value}
 
 
-def read_kml(copy: Path, file: Path, layer: str | None, findings: Findings) -> Table:
+def read_kml(
+    copy: Path, file: Path, layer: str | None, encoding: str | None, findings: Findings
+) -> Table:
     """Read all placemarks, or those under the folder called ``layer``. Links are not followed."""
-    root = ElementTree.parse(copy).getroot()
+    root = ElementTree.parse(copy, ElementTree.XMLParser(encoding=encoding)).getroot()
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
     if root.tag not in ("kml", "Document"):
-        raise ValueError(f"it starts with <{root.tag}>")
+        raise UnsoundError(f"it starts with <{root.tag}>")
     everything = dict(enumerate(_placemarks(root, []), start=1))
     kept = {n: mark for n, mark in everything.items() if layer is None or layer in mark[1]}
     if layer is not None and not kept:
@@ -80,5 +84,4 @@ def read_kml(copy: Path, file: Path, layer: str | None, findings: Findings) -> T
         if parts := list(_shapes(placemark)):
             shapes[position] = shapely.GeometryCollection(parts) if parts[1:] else parts[0]
     cells = pd.DataFrame([_attributes(*mark) for mark in kept.values()], index=list(kept))
-    cells.columns = distinct(cells.columns)
-    return Table(file, cells, findings, shapes, LONLAT, "placemark")
+    return Table(file, merge_namesakes(cells), findings, shapes, LONLAT, "placemark")

@@ -1,7 +1,6 @@
 """Roads and waterways as plain lines in longitude and latitude."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 
 import geopandas as gpd
@@ -13,15 +12,12 @@ from shapely import GeometryType
 from chronovia.basics.arrays import Floats, Ints, Shapes
 from chronovia.basics.errors import refusal
 from chronovia.basics.words import distinct
-from chronovia.inputs import files
 from chronovia.inputs.columns import read_costs
 from chronovia.inputs.crs import LONLAT, STATE_CRS, choose_crs, locate, off_earth
 from chronovia.inputs.road_facts import read_road_facts
-from chronovia.inputs.table import Findings, Table
-from chronovia.inputs.vector import read_vector
+from chronovia.inputs.table import Table
 from chronovia.inputs.vetting import check_vertices
 from chronovia.study.sources import Roads, Waterways
-from chronovia.study.values import Box
 
 _OURS = re.compile(
     r"segment|road|l(on|at)[01]|length_km|cost|built|active_by|informed|fid|geom|geometry"
@@ -68,18 +64,6 @@ def read_polygons(table: Table, crs: str | None) -> Shapes:
     return np.asarray(shapely.make_valid(shapes, method="structure", keep_collapsed=False))
 
 
-def read_area(area: Box | Path, findings: Findings) -> shapely.Geometry:
-    """Give the study area as a polygon in longitude and latitude."""
-    if not isinstance(area, Path):
-        return shapely.box(*area)
-    files.check_file(area)
-    parts, _ = single_parts(_lonlat_shapes(read_vector(area, None, "Polygon", findings), None))
-    polygons = parts[shapely.get_type_id(parts) == GeometryType.POLYGON]
-    if not shapely.area(polygons).sum():
-        raise refusal("This holds no polygon.", "Draw the study area as one.", area)
-    return shapely.union_all(shapely.make_valid(polygons, method="structure", keep_collapsed=False))
-
-
 def _is_line(parts: Shapes) -> np.typing.NDArray[np.bool_]:
     lines = np.isin(shapely.get_type_id(parts), (GeometryType.LINESTRING, GeometryType.LINEARRING))
     return np.asarray(lines & (shapely.length(parts) > 0))
@@ -97,7 +81,7 @@ def _clip(lines: Shapes, area: shapely.Geometry) -> tuple[Shapes, Ints]:
 
 
 def _names(table: Table, column: str | None) -> np.typing.NDArray[np.object_]:
-    numbers = np.array(list(map(str, table.cells.index.tolist())), dtype=object)
+    numbers = np.array(table.labels(), dtype=object)
     if not column:
         return numbers
     given = table.texts(table.column(column, "id")).to_numpy()

@@ -1,7 +1,8 @@
 """What sites and evidence share: columns, positions, names and dates."""
 
+import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -13,12 +14,13 @@ from chronovia.basics.arrays import Floats
 from chronovia.basics.errors import Problems, refusal
 from chronovia.inputs import headers
 from chronovia.inputs.cells import CellError, blanks, fold
-from chronovia.inputs.columns import read_coordinates, read_dates, refuse_eras_apart
+from chronovia.inputs.columns import read_coordinates
 from chronovia.inputs.crs import choose_crs, locate, off_earth, to_lonlat
+from chronovia.inputs.date_columns import check_direction, read_dates, refuse_eras_apart
 from chronovia.inputs.dates import eras_in
 from chronovia.inputs.kinds import find_kind, read_kinds
 from chronovia.inputs.ranks import refuse_stray_status, status_headers
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.table import Findings, Table, listing
 from chronovia.study.sources import KINDS, Evidence, Places, Sites
 
 P = TypeVar("P", bound=Places)
@@ -99,10 +101,13 @@ def _describe(table: Table, found: dict[str, Any]) -> None:
 
 
 def _coordinates(table: Table, source: Places) -> Floats:
-    fix = "Fill it in, or leave the row out"
+    condition = f'"{source.x}" IS NOT NULL' if source.x else "geometry IS NOT NULL"
+    if source.where:
+        condition = f"({source.where}) AND {condition}"
+    written = json.dumps(condition, ensure_ascii=False) if "'" in condition else f"'{condition}'"
+    fix = f"Fill it in, or leave such rows out with where = {written}"
     if source.x and source.y:
         points, refused = read_coordinates(table, source.x, source.y)
-        fix += f""", as where = '"{source.x}" IS NOT NULL' does"""
     else:
         shapes = table.shapes
         refused = (shapely.get_num_coordinates(shapes) > 1) | (shapely.get_dimensions(shapes) > 0)
@@ -149,6 +154,11 @@ def _years(table: Table, source: Places) -> Floats:
         error = CellError("gives no era for the end of a range that starts BC", "Add BC or AD.")
         table.refuse_cells(doubtful, source.date_to, error)
         years[:, 1] = np.where(np.isnan(latest[:, 1]), years[:, 1], latest[:, 1])
+    elif not getattr(source, "ended", None):
+        # An end that is not used may still show that the years have lost their sign.
+        for column in headers.fitting("date_to", table.cells.columns.drop(source.date))[:1]:
+            ends = read_dates(replace(table, findings=Findings()), column, source.missing)[0]
+            check_direction(table, source.date, years[:, 0], column, ends[:, 1])
     return years
 
 
@@ -177,7 +187,9 @@ def read_places(table: Table, source: P) -> PlaceRows[P]:
     if isinstance(source, Evidence):
         rows["kind"] = read_kinds(table, found.get("kind", KINDS[0]))
     elif "ended" in found:
-        rows["ended"] = read_dates(table, found["ended"], source.missing)[0].sum(axis=1) // 2
+        ended = read_dates(table, found["ended"], source.missing)[0]
+        rows["ended"] = ended.sum(axis=1) // 2
+        check_direction(table, source.date or "", years[:, 0], found["ended"], ended[:, 1])
     else:
         rows["ended"] = np.nan
     for key in ("id", "name"):

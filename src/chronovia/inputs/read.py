@@ -1,101 +1,51 @@
 """Everything that a study names, read with every problem gathered."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 import geopandas as gpd
-import numpy as np
 import pandas as pd
 import shapely
 
 from chronovia.basics.arrays import Shapes
 from chronovia.basics.errors import refusal
-from chronovia.basics.words import distinct
 from chronovia.basics.years import year_label
-from chronovia.inputs import files, sheets
-from chronovia.inputs.cells import text
+from chronovia.inputs import files
 from chronovia.inputs.crs import LONLAT, parse_crs
 from chronovia.inputs.data import Inputs, RoadImage
 from chronovia.inputs.image import pixel_centres, read_image
-from chronovia.inputs.lines import read_area, read_lines
+from chronovia.inputs.lines import read_lines, read_polygons
+from chronovia.inputs.opening import open_source, verified
 from chronovia.inputs.overlap import check_overlap
 from chronovia.inputs.places import P, PlaceRows, read_places
 from chronovia.inputs.road_facts import name_column
 from chronovia.inputs.sites import build_evidence, build_sites
 from chronovia.inputs.span import check_order, read_regions, stated_span
-from chronovia.inputs.table import Findings, Table
-from chronovia.inputs.vector import ARCHIVES, FORMATS, read_vector
-from chronovia.inputs.where import select_where
+from chronovia.inputs.table import Findings
 from chronovia.study.settings import Study, Time
-from chronovia.study.sources import Places, Regions, Roads, Source
-
-S = TypeVar("S", bound=Source)
+from chronovia.study.sources import Regions, Roads
 
 
-def frame_table(frame: pd.DataFrame, file: Path, findings: Findings) -> Table:
-    """Take a frame as it is. Rows go by its index if that is whole numbers, else by position."""
-    shapes = crs = None
-    if isinstance(frame, gpd.GeoDataFrame) and frame.active_geometry_name in frame:
-        shapes = shapely.force_2d(frame.geometry.to_numpy())
-        crs = frame.crs.to_wkt() if frame.crs else None
-    cells = pd.DataFrame(frame.loc[:, [dtype.name != "geometry" for dtype in frame.dtypes]])
-    numbered = frame.index.dtype.kind == "i" and frame.index.is_unique
-    if any(name is not None and name not in cells for name in frame.index.names):
-        cells = cells.reset_index(allow_duplicates=True)
-    cells.columns = distinct(text(name) for name in cells.columns)
-    cells.index = frame.index.to_numpy() if numbered else np.arange(len(cells))
-    return Table(file, cells, findings, shapes, crs)
-
-
-def _verified(source: S, findings: Findings) -> S:
-    """Fill in a source's checksum, which must match any that is stated."""
-    area = getattr(source, "area", None)
-    paths = [source.path, *([area] if isinstance(area, Path) else [])]
-    for path in paths:
-        files.check_file(path)
-    sha256 = files.checksum(paths)
-    if source.sha256 and source.sha256.lower() != sha256:
-        cause = "This, or a file that is read with it, has changed since its sha256 was recorded."
-        fix = "Restore the original, or remove the sha256 line from the study to use it as it is."
-        findings.add(cause, fix, source.path)
-    return source.model_copy(update={"sha256": sha256})
-
-
-def _open(source: S, frame: pd.DataFrame | None, findings: Findings) -> tuple[Table, S]:
-    file, suffix = source.path, source.path.suffix.lower()
-    if frame is not None:
-        table = frame_table(frame, Path(file.name), findings)
-    else:
-        source = _verified(source, findings)
-        if isinstance(source, Regions):
-            table = read_vector(file, source.layer, "Polygon", findings)
-        elif not isinstance(source, Places):
-            table = read_vector(file, source.layer, "LineString", findings)
-        elif suffix in (*FORMATS, *ARCHIVES):
-            table = read_vector(file, source.layer, "Point", findings)
-        elif suffix in (*sheets.TEXTS, *sheets.WORKBOOKS):
-            table = sheets.read_sheet(source, findings)
-        else:
-            fix = "Save the table as CSV, xlsx, xls or ods, or as a GIS layer of points."
-            raise refusal(f"Files that end in '{suffix}' are not read here.", fix, file)
-    if source.where:
-        table = select_where(table, source.where)
-    return table, source.model_copy(update=table.chosen)
+def _read_area(source: Roads, findings: Findings) -> shapely.Geometry | None:
+    """Give the study area as a polygon in longitude and latitude."""
+    if polygons := source.area_source:
+        table, _ = open_source(polygons, None, findings)
+        return shapely.union_all(read_polygons(table, polygons.crs))
+    return shapely.box(*source.area) if isinstance(source.area, tuple) else None
 
 
 def _read_roads(
     source: Roads, frame: pd.DataFrame | None, findings: Findings
 ) -> tuple[gpd.GeoDataFrame | RoadImage, gpd.GeoDataFrame, pd.DataFrame | None, Roads]:
-    area = None if source.area is None else read_area(source.area, findings)
-    if frame is None and source.path.suffix.lower() in files.IMAGES:
-        source = _verified(source, findings)
+    area = _read_area(source, findings)
+    if frame is None and any(file.suffix.lower() in files.IMAGES for file in source.files):
+        source = verified(source, findings)
         return read_image(source, area, findings), _no_rows(road=object, note=object), None, source
     for key in ("bounds", "cell_km"):
         if getattr(source, key):
             fix = "Remove it. To use a part of the map, give area."
-            findings.add(f"{key} is for images, and these roads are lines.", fix, source.path)
-    table, source = _open(source, frame, findings)
+            findings.add(f"{key} is for images, and these roads are lines.", fix, source.files[0])
+    table, source = open_source(source, frame, findings)
     source = source.model_copy(update={"name": name_column(table, source)})
     return *read_lines(table, source, area), source
 
@@ -104,7 +54,7 @@ def _read_span(time: Time, findings: Findings) -> tuple[int | gpd.GeoDataFrame |
     """Give the earliest year or its regions, and the settings with their dates as years."""
     stated, earliest = time.earliest, None
     if isinstance(stated, Regions):
-        table, stated = _open(stated, None, findings)
+        table, stated = open_source(stated, None, findings)
         earliest = read_regions(table, stated)
     elif stated is not None:
         earliest = stated = stated_span(stated, "earliest")[0]
@@ -119,7 +69,7 @@ def _read_span(time: Time, findings: Findings) -> tuple[int | gpd.GeoDataFrame |
 def _read_places(
     source: P, frame: pd.DataFrame | None, roads: Shapes | None, km: float, findings: Findings
 ) -> PlaceRows[P]:
-    places = read_places(*_open(source, frame, findings))
+    places = read_places(*open_source(source, frame, findings))
     if roads is not None:
         check_overlap(places, roads, km)
     return places
@@ -161,7 +111,7 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
             study.roads, frames.get("roads"), findings
         )
         if isinstance(roads, RoadImage):
-            shapes = shapely.points(pixel_centres(roads, study.roads.path, most=100_000))
+            shapes = shapely.points(pixel_centres(roads, study.roads.files[0], most=100_000))
         else:
             shapes = roads.geometry.to_numpy()
     with findings.gather():
@@ -172,7 +122,7 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
     waters, sources, lost = [], [], []
     for number, source in enumerate(study.waterways):
         with findings.gather():
-            table, source = _open(source, frames.get(f"waterways{number}"), findings)
+            table, source = open_source(source, frames.get(f"waterways{number}"), findings)
             lines, unusable, _ = read_lines(table, source)
             waters.append(lines)
             sources.append(source)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from chronovia.inputs import cells, headers
-from chronovia.inputs.columns import read_dates
 from chronovia.inputs.data import ROAD_YEARS
+from chronovia.inputs.date_columns import check_direction, read_dates, refuse_eras_apart
 from chronovia.inputs.table import Table, listing
 from chronovia.study.sources import Roads
 
@@ -53,6 +53,11 @@ def read_road_facts(table: Table, source: Roads) -> pd.DataFrame:
             years[:, position] = read_dates(table, column, source.missing)[0]
             known = np.isfinite(years[:, position, 0]).sum()
             table.note(f"{key} is '{column}', known for {known:,} {table.unit}s.")
+            if key == "built" or not source.built:
+                refuse_eras_apart(table, column, years[:, position, 0])
+    if source.built and source.closed:
+        built, closed = table.column(source.built, "built"), table.column(source.closed, "closed")
+        check_direction(table, built, years[:, 0, 0], closed, years[:, 1, 1])
     facts = pd.DataFrame(years.reshape(count, 4), columns=ROAD_YEARS).astype("Int64")
     names = pd.Series([()] * count, dtype=object)
     if source.name:

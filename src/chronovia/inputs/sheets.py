@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from chronovia.basics import limits
 from chronovia.basics.errors import refusal
 from chronovia.basics.words import distinct
 from chronovia.inputs import files, headers
-from chronovia.inputs.cells import fold, text
+from chronovia.inputs.cells import fold, is_wkt_point, text
 from chronovia.inputs.table import Findings, Table, listing
 from chronovia.inputs.text import choose_encoding
 from chronovia.inputs.workbook import Grid, Workbook
@@ -30,7 +31,7 @@ _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe:?|gesamt:?")
 
 
 def _header(rows: Grid, source: Places) -> int | None:
-    """Find the first row that names both coordinates."""
+    """Find the first row that names both coordinates, or else stands above a point in WKT."""
     for number, row in enumerate(rows[:_TOP]):
         folded = [fold(cell) for cell in row]
         if all(
@@ -38,12 +39,20 @@ def _header(rows: Grid, source: Places) -> int | None:
             for key, stated in (("x", source.x), ("y", source.y))
         ):
             return number
+    for number, (row, below) in enumerate(pairwise(rows[:_TOP])):
+        if any(map(is_wkt_point, below)) and not any(map(is_wkt_point, row)):
+            return number
     return None
 
 
 def _split(content: str, delimiter: str, most: int) -> Grid:
     lines = io.StringIO(content, newline="")
-    return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), most))
+    # A cell may hold the outline of a whole province. The limit is the whole process's.
+    usual = csv.field_size_limit(limits.TABLE_BYTES)
+    try:
+        return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), most))
+    finally:
+        csv.field_size_limit(usual)
 
 
 def _read_text(source: Places, file: Path, findings: Findings) -> Grid:
@@ -61,12 +70,12 @@ def _read_text(source: Places, file: Path, findings: Findings) -> Grid:
     rows = _split(content, max(",;\t|", key=merit), limits.TABLE_ROWS + 1)
     if len(rows) > limits.TABLE_ROWS:
         cause = f"This has more rows than the limit, {limits.TABLE_ROWS:,}."
-        raise refusal(cause, "Save only the places in the region.", source.path)
+        raise refusal(cause, "Save only the places in the region.", file)
     return rows
 
 
-def _read_workbook(source: Places, findings: Findings) -> tuple[Grid, str]:
-    file, book = source.path, Workbook(source.path)
+def _choose_sheet(book: Workbook, source: Places, findings: Findings) -> str:
+    file = book.file
     named = [name for name in book.names if fold(name) == fold(source.sheet)]
     wanted = named if source.sheet else book.shown or book.names
     filled = [name for name in wanted if book.rows(name)] or wanted[:1]
@@ -77,15 +86,15 @@ def _read_workbook(source: Places, findings: Findings) -> tuple[Grid, str]:
         raise refusal(f"{cause}: there are {listing(fitting or book.names)}.", fix, file)
     if book.names[1:]:
         findings.note(file, f"sheet '{fitting[0]}' is read, and no other.")
-    return book.rows(fitting[0]), fitting[0]
+    return fitting[0]
 
 
 def _filled(row: Sequence[object]) -> int:
     return len([cell for cell in row if not isinstance(cell, str) or cell.strip()])
 
 
-def _table(rows: Grid, source: Places, findings: Findings, sheet: str | None) -> Table:
-    file, counts = source.path, [_filled(row) for row in rows]
+def _table(rows: Grid, source: Places, file: Path, findings: Findings, sheet: str | None) -> Table:
+    counts = [_filled(row) for row in rows]
     if not any(counts):
         raise refusal("The table is empty.", "Give it a header and a row for each place.", file)
     start = _header(rows, source)
@@ -140,14 +149,19 @@ def _check_widths(table: Table, rows: Grid, header: list[str]) -> None:
         table.findings.add("The last row has too few cells.", fix, table.file, place)
 
 
-def read_sheet(source: Places, findings: Findings) -> Table:
+def read_sheet(source: Places, file: Path, findings: Findings) -> Table:
     """Read the table in a text file or a workbook, without its titles, notes and empty rows."""
-    file = source.path
     files.check_size(file, files.size(file), limits.TABLE_BYTES)
-    if file.suffix.lower() in TEXTS:
+    is_text = file.suffix.lower() in TEXTS
+    if source.layer:
+        fix = "Remove layer." if is_text else f'Write sheet = "{source.layer}" in its place.'
+        raise refusal("A table has no layers.", fix, file)
+    if is_text:
         with files.reading(file, "a table"):
-            rows, sheet = _read_text(source, file, findings), None
-    else:
-        with files.reading(file, "a workbook"):
-            rows, sheet = _read_workbook(source, findings)
-    return _table(rows, source, findings, sheet)
+            rows = _read_text(source, file, findings)
+        return _table(rows, source, file, findings, None)
+    with files.reading(file, "a workbook"):
+        book = Workbook(file)
+        sheet = _choose_sheet(book, source, findings)
+    table = _table(book.rows(sheet), source, file, findings, sheet)
+    return replace(table, days_from_1904=book.from_1904)

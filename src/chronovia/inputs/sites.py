@@ -22,6 +22,7 @@ from chronovia.inputs.periods import (
 )
 from chronovia.inputs.places import PlaceRows
 from chronovia.inputs.ranks import NO_RANK, Vocabulary, status_periods
+from chronovia.inputs.span import stated_boundaries
 from chronovia.inputs.table import Table, listing
 from chronovia.study.settings import Study
 from chronovia.study.sources import Evidence, Sites
@@ -44,7 +45,7 @@ def _labels(table: Table, rows: pd.DataFrame) -> pd.Series:
     """Give each row its id, or else its name, or else its number."""
     labels = rows["id"].where(rows["id"] != "", rows["name"])
     prefix = f"{table.unit} " if (labels != "").any() else ""
-    return labels.where(labels != "", [f"{prefix}{number}" for number in table.cells.index])
+    return labels.where(labels != "", [f"{prefix}{number}" for number in table.labels()])
 
 
 def _points(rows: pd.DataFrame, period: Floats) -> gpd.GeoDataFrame:
@@ -67,7 +68,7 @@ def _gather(places: PlaceRows[Sites]) -> tuple[pd.DataFrame, Ints]:
     table.refuse(
         origin.index[origin.index != origin].to_numpy(),
         lambda n: (
-            f"The id '{rows['id'][n]}' is also in {table.unit} {table.cells.index[origin[n]]}, "
+            f"The id '{rows['id'][n]}' is also in {table.unit} {table.labels()[origin[n]]}, "
             "at another position."
         ),
         'Give the rows of one site the same position, and other sites other ids; or set id = "".',
@@ -102,7 +103,7 @@ def _refuse_running_ids(table: Table, first: pd.DataFrame) -> None:
 def _boundaries(
     table: Table, study: Study, status: dict[str, Span], years: pd.Series
 ) -> tuple[int, ...]:
-    if boundaries := study.time.boundaries:
+    if boundaries := stated_boundaries(study.time.boundaries):
         table.findings.understood.append(describe_periods(boundaries, "as the study states"))
     elif status:
         boundaries = tuple(end for _, end in status.values())

@@ -1,5 +1,8 @@
 """The span in which the roads were built: ``earliest`` and ``latest`` under [time]."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import geopandas as gpd
 import numpy as np
 import pandas as pd
@@ -8,8 +11,8 @@ import shapely
 from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
 from chronovia.inputs.cells import CellError
-from chronovia.inputs.columns import read_dates
 from chronovia.inputs.crs import LONLAT
+from chronovia.inputs.date_columns import read_dates
 from chronovia.inputs.dates import LATEST_YEAR, Span, parse_span
 from chronovia.inputs.lines import read_polygons
 from chronovia.inputs.table import Table
@@ -25,6 +28,15 @@ def stated_span(date: int | str, key: str) -> Span:
     if span[1] > LATEST_YEAR:
         raise refusal(f"'{date}' lies in the future.", "Write a year.", place=f"[time] {key}")
     return span
+
+
+def stated_boundaries(dates: Sequence[int | str] | None) -> tuple[int, ...]:
+    """Read the boundaries that the study gives. A range stands for its last year."""
+    years = tuple(d if isinstance(d, int) else stated_span(d, "boundaries")[1] for d in dates or ())
+    if any(a >= b for a, b in pairwise(years)):
+        fix = 'Put the earliest first, and give each year BC its era: ["100 BC", "50 BC", 50].'
+        raise refusal("The boundaries must rise.", fix, place="[time] boundaries")
+    return years
 
 
 def read_regions(table: Table, source: Regions) -> gpd.GeoDataFrame:

@@ -8,14 +8,16 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 from chronovia.basics.errors import Problems, refusal
+from chronovia.basics.words import distinct
 from chronovia.inputs import cells
 from chronovia.inputs.cells import CellError
 
-SHOWN = 10
-"""Like problems are listed up to this many, and then counted."""
+_SHOWN = 6
+"""The rows that share a problem are listed up to this many, and then counted."""
 
 
 class Findings(Problems):
@@ -44,6 +46,8 @@ class Table:
 
     ``chosen`` holds the study's keys that reading settled, such as the sheet or the layer.
     ``above`` holds the text that stands over each header, as in a header of two rows.
+    ``number_names`` are what GIS programs call the rows' numbers, such as ``fid``.
+    ``files`` gives each row's file, if there are several.
     """
 
     file: Path
@@ -54,11 +58,15 @@ class Table:
     unit: str = "row"
     chosen: Mapping[str, Any] = field(default_factory=dict)
     above: Mapping[str, str] = field(default_factory=dict)
+    number_names: tuple[str, ...] = ()
+    files: NDArray[np.object_] | None = None
+    days_from_1904: bool = False
 
-    def select(self, keep: Bools) -> Self:
+    def select(self, keep: Bools | Ints) -> Self:
         """Keep some of the rows."""
         shapes = None if self.shapes is None else self.shapes[keep]
-        return replace(self, cells=self.cells[keep], shapes=shapes)
+        files = None if self.files is None else self.files[keep]
+        return replace(self, cells=self.cells.iloc[keep], shapes=shapes, files=files)
 
     def note(self, sentence: str) -> None:
         """Record something that was understood about this table."""
@@ -78,26 +86,43 @@ class Table:
         fix = f"Did you mean '{close[0]}'?" if close else f"The columns are {listing(headers)}."
         raise refusal(f"There is no column '{name}', which {key} names.", fix, self.file)
 
+    def labels(self) -> list[str]:
+        """Give each row its number, with its file's name if there are several files."""
+        numbers = list(map(str, self.cells.index.tolist()))
+        if self.files is None:
+            return numbers
+        return [f"{n} of {file.name}" for n, file in zip(numbers, self.files, strict=True)]
+
+    def place(self, rows: Bools | Ints, column: str = "") -> str:
+        """Name some rows: the first few, and how many more there are."""
+        positions = np.flatnonzero(rows) if rows.dtype == bool else rows
+        first, *others = (f"{self.unit} {n}" for n in self.select(positions[:_SHOWN]).labels())
+        first += column and f", column '{column}'"
+        more = ", ".join([*others, "..."] if len(positions) > _SHOWN else others)
+        return f"{first}, and {len(positions) - 1:,} more ({more})" if others else first
+
     def refuse(
         self, rows: Bools | Ints, cause: str | Callable[[int], str], fix: str, column: str = ""
     ) -> None:
-        """Note one problem in many rows. A ``cause`` that is a function is given a position."""
+        """Note one problem, however many rows have it.
+
+        A ``cause`` that is a function is given the position of the first of them.
+        """
         positions = np.flatnonzero(rows) if rows.dtype == bool else rows
-        for shown, position in enumerate(positions[: SHOWN + 1].tolist()):
-            place = f"{self.unit} {self.cells.index[position]}"
-            said = cause if isinstance(cause, str) else cause(position)
-            if shown == SHOWN and (more := len(positions) - SHOWN - 1):
-                place += f" and {more:,} more like it"
-            self.findings.add(said, fix, self.file, place + (column and f", column '{column}'"))
+        if len(positions):
+            first = int(positions[0])
+            file = self.file if self.files is None else self.files[first]
+            place = self.place(positions, column)
+            self.findings.add(cause if isinstance(cause, str) else cause(first), fix, file, place)
 
     def refuse_cells(self, rows: Bools | Ints, column: str, error: CellError) -> None:
-        """Note one problem in many cells of a column, quoting each."""
-
-        def cause(position: int) -> str:
-            shown = cells.text(self.cells[column].iloc[position])
-            return f"'{shown:.80}' {error.cause}." if shown else f"The empty cell {error.cause}."
-
-        self.refuse(rows, cause, error.fix, column)
+        """Note one problem in some cells of a column, quoting the first few that differ."""
+        shown = dict.fromkeys(map(cells.text, self.cells[column].iloc[rows].tolist()))
+        if shown:
+            first, *others = shown
+            cause = f"'{first:.80}' {error.cause}." if first else f"The empty cell {error.cause}."
+            also = f" The same goes for {listing(others, _SHOWN)}." if others else ""
+            self.refuse(rows, cause + also, error.fix, column)
 
     def texts(self, column: str) -> pd.Series:
         """Give a column as the text that the user sees."""
@@ -131,3 +156,18 @@ class Table:
             self.refuse_cells(rows, column, CellError(*fault))
             refused |= rows
         return parsed[codes], refused
+
+
+def merge_namesakes(table: pd.DataFrame) -> pd.DataFrame:
+    """Make one column of those whose names differ only in letter case, if no row fills two."""
+    first: dict[str, str] = {}
+    for name in list(table.columns) if table.columns.is_unique else ():
+        kept = first.setdefault(name.casefold(), name)
+        if kept != name and not (table[kept].notna() & table[name].notna()).any():
+            values = np.where(
+                table[kept].notna(), table[kept].astype(object), table[name].astype(object)
+            )
+            table = table.drop(columns=name).assign(
+                **{kept: pd.Series(values).convert_dtypes().array}
+            )
+    return table.set_axis(distinct(table.columns), axis=1)

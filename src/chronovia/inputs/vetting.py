@@ -1,7 +1,4 @@
-"""Checks on a GIS file before GDAL opens it.
-
-A ``ValueError`` from here completes the sentence "This cannot be read as such a file:".
-"""
+"""Checks on a GIS file before GDAL opens it."""
 
 import json
 import re
@@ -12,7 +9,7 @@ from pathlib import Path
 
 from chronovia.basics import limits
 from chronovia.basics.errors import refusal
-from chronovia.inputs.files import size
+from chronovia.inputs.files import UnsoundError, size
 
 # Each holds a NUL, at which GDAL's search for the marks of other formats stops.
 _SIGNATURES = {
@@ -37,8 +34,12 @@ def _head(file: Path) -> bytes:
 
 def check_signature(copy: Path) -> None:
     """Refuse a file that is not of the format that its name claims."""
-    if not re.match(_SIGNATURES[copy.suffix], _head(copy), re.DOTALL):
-        raise ValueError("it does not start as one does")
+    if copy.suffix == ".gdb" and not copy.is_dir():
+        raise UnsoundError("it is a single file, and a geodatabase is a folder")
+    if copy.suffix in _SIGNATURES and not re.match(
+        _SIGNATURES[copy.suffix], _head(copy), re.DOTALL
+    ):
+        raise UnsoundError("it does not start as one does")
 
 
 def check_vertices(file: Path, count: int) -> None:
@@ -60,10 +61,10 @@ def check_shapefile(copy: Path, file: Path) -> None:
         records, start, width = struct.unpack_from("<IHH", _head(table), 4)
         lengths[table] = start + records * width
         if records != features:
-            raise ValueError("its .dbf and .shx files have different numbers of features")
+            raise UnsoundError("its .dbf and .shx files have different numbers of features")
     for part, length in lengths.items():
         if size(part) < max(length, 32):
-            raise ValueError(f"its {part.suffix} file ends early")
+            raise UnsoundError(f"its {part.suffix} file ends early")
     vertex_bytes = 16 if _head(copy)[32] == _PLAIN_LINES else 32
     check_vertices(file, (lengths[copy] - 100 * (features + 1)) // vertex_bytes)
 
@@ -88,7 +89,7 @@ def scan_geojson(copy: Path, file: Path) -> tuple[bool, int]:
     decoder, stated = json.JSONDecoder(object_pairs_hook=tuple), False
     for key in _CRS_KEY.finditer(content):
         if key[0].endswith("0"):
-            raise ValueError("a key holds a NUL character")
+            raise UnsoundError("a key holds a NUL character")
         members = decoder.raw_decode(content, key.end())[0]
         if isinstance(members, tuple):
             kinds = {str(kind).lower() for name, kind in members if name.lower().startswith("type")}
@@ -99,3 +100,24 @@ def scan_geojson(copy: Path, file: Path) -> tuple[bool, int]:
     geometries = sum(1 for _ in _GEOMETRY.finditer(content))
     check_vertices(file, content.count("[") - 3 * geometries)
     return stated, geometries
+
+
+def check_geometries(copy: Path, found: int) -> None:
+    """Refuse GeoJSON in which GDAL has passed over a geometry.
+
+    This parses the whole file, so it is for when the quick count, which properties can inflate,
+    is higher than what was ``found``.
+    """
+    content = json.loads(
+        copy.read_bytes().decode("latin-1").removeprefix("\xef\xbb\xbf"), strict=False
+    )
+    shapes = (feature.get("geometry") or {} for feature in content.get("features", [content]))
+    given = sum(
+        bool(
+            shape.get("geometries")
+            or str(shape.get("coordinates", shape or None)).strip("[], ") not in ("", "None")
+        )
+        for shape in shapes
+    )
+    if given > found:
+        raise UnsoundError(f"{given - found:,} of its features have a faulty type or coordinates")

@@ -95,7 +95,7 @@ def build_network(inputs: Inputs) -> Network:
 def _some(roads: Ways, study: Study) -> Ways:
     if not len(roads.paths):
         fix = "Check the file, and any [roads] layer, where, area or cell_km."
-        raise refusal("The map holds no road of any length.", fix, study.roads.path)
+        raise refusal("The map holds no road of any length.", fix, study.roads.files[0])
     return roads
 
 
@@ -140,7 +140,7 @@ def _unattached(sites: Floats, roads: Paths, measure: Measure, study: Study) -> 
         "Check that the sites' x and y are not swapped, and the crs or bounds of both files. "
         "If all are right, raise [sites] reach_km."
     )
-    return refusal(cause, fix, study.sites.path)
+    return refusal(cause, fix, study.sites.files[0])
 
 
 def _extent(points: Floats) -> str:

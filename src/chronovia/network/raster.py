@@ -22,12 +22,12 @@ def trace(image: RoadImage, settings: Roads, measure: Measure) -> tuple[Floats, 
     count = np.count_nonzero(image.mask)
     if count > limits.ROAD_PIXELS:
         cause = f"The image has {count:,} road pixels, and the limit is {limits.ROAD_PIXELS:,}."
-        raise refusal(cause, _COARSEN, settings.path)
+        raise refusal(cause, _COARSEN, settings.files[0])
     row, column = np.nonzero(image.mask)
     centres = place(image, column.astype(float) + 0.5, row.astype(float) + 0.5)
     if not np.isfinite(centres).all():
         cause = f"Some road pixels lie outside the range of the CRS {image.crs:.60}."
-        raise refusal(cause, "Check [roads] crs and the image's georeference.", settings.path)
+        raise refusal(cause, "Check [roads] crs and the image's georeference.", settings.files[0])
     a, b = _neighbours(row, column, image.mask.shape[1])
     check_segments(len(a), _COARSEN)
     return centres, Paths.straight(centres.take(a, axis=0), centres.take(b, axis=0))

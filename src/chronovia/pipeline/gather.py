@@ -1,6 +1,6 @@
 """The arguments of ``run`` and ``check`` as a study and any data frames that stand in for files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,8 +9,9 @@ import pandas as pd
 from chronovia.basics.errors import refusal
 from chronovia.inputs.sheets import TEXTS, WORKBOOKS
 from chronovia.study.settings import Study, parse_study, read_settings
+from chronovia.study.values import is_local
 
-Input: TypeAlias = str | Path | pd.DataFrame
+Input: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
 Frames = dict[str, pd.DataFrame]
 _INPUTS = ("roads", "sites", "evidence", "waterways")
 
@@ -40,15 +41,16 @@ def gather_study(
         given.insert(0, ("roads", source))
 
     frames: Frames = {}
-    for name, value in given:
+    # The model comes first, so that a new decay clears only the study's own range of rho.
+    for name, value in sorted(given, key=lambda change: change[0] != "model"):
         if isinstance(value, pd.Series):
             value = value.to_frame("geometry")
-        if name in _INPUTS and isinstance(value, str | Path | pd.DataFrame):
+        if name in _INPUTS and (isinstance(value, pd.DataFrame) or _are_paths(value)):
             value = {"path": value}
         if name == "waterways" and isinstance(value, Mapping):
             value = [value]
         if value is not None:
-            _update(settings, name, value)
+            _update(settings, name, _from_working_folder(name, value) if file else value)
     for name in ("roads", "sites", "evidence"):
         if name in settings:
             settings[name] = _take_frame(name, settings[name], frames)
@@ -59,19 +61,43 @@ def gather_study(
     return parse_study(settings, file), frames
 
 
+def _are_paths(value: Any) -> bool:
+    listed = value if isinstance(value, list | tuple) and value else [value]
+    return all(isinstance(each, str | Path) for each in listed)
+
+
+def _from_working_folder(key: str, value: Any) -> Any:
+    """Anchor the caller's paths, which would otherwise start from the study file."""
+    if isinstance(value, Mapping):
+        return {name: _from_working_folder(name, inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_from_working_folder(key, inner) for inner in value]
+    if key in ("path", "area") and isinstance(value, str | Path) and is_local(value):
+        return Path(value).absolute()
+    return value
+
+
 def _update(settings: dict[str, Any], name: str, value: Any) -> None:
-    """Set a key, or merge a table into the one that is there."""
+    """Set a key, or merge a table into the one that is there, less what no longer applies."""
     old = settings.get(name)
-    if not isinstance(value, Mapping) or not isinstance(old, Mapping):
+    if not isinstance(value, Mapping):
         settings[name] = value
         return
+    old = dict(old) if isinstance(old, Mapping) else {}
+    if name == "model" and value.get("decay") not in (None, old.get("decay", "exponential")):
+        # A rate per km is no exponent, nor the other way round.
+        old.pop("rho", None)
+        if isinstance(ensemble := settings.get("ensemble"), Mapping) and "rho" in ensemble:
+            settings["ensemble"] = {key: x for key, x in ensemble.items() if key != "rho"}
+    if "path" in value or "area" in value:
+        old.pop("sha256", None)
+    if "path" in value and _suffix(value["path"]) != _suffix(old.get("path")):
+        old = {key: x for key, x in old.items() if key not in ("layer", "sheet", "encoding")}
     settings[name] = {**old, **value}
-    if isinstance(value.get("path"), str | Path):  # the caller's, so not relative to the study
-        settings[name]["path"] = Path(value["path"]).absolute()
-    if "rho" not in value and value.get("decay") not in (None, old.get("decay", "exponential")):
-        settings[name].pop("rho", None)  # a rate per km is no exponent, nor the other way round
-    if "path" in value:
-        settings[name]["sha256"] = value.get("sha256")
+
+
+def _suffix(path: Any) -> str:
+    return Path(path).suffix.lower() if isinstance(path, str | Path) else ""
 
 
 def _take_frame(name: str, table: Any, frames: Frames) -> Any:

@@ -15,10 +15,10 @@ from pydantic import (
 )
 
 from chronovia.basics import limits
-from chronovia.basics.errors import InputError, Problem, refusal
-from chronovia.study.mistakes import explain
+from chronovia.basics.errors import InputError, refusal
+from chronovia.study.mistakes import explain, explain_syntax
 from chronovia.study.sources import SCALED, Evidence, Regions, Roads, Sites, Waterways
-from chronovia.study.values import Chance, Count, Date, List, NotNegative, Positive, Section, Year
+from chronovia.study.values import Chance, Count, Date, List, NotNegative, Positive, Section
 
 PAPER_RHO = 0.08
 
@@ -40,9 +40,9 @@ STEPS: tuple[Step, ...] = get_args(Step)
 class Time(Section, frozen=True):
     """The periods, and the span in which the roads were built."""
 
-    boundaries: (
-        Annotated[tuple[Year, ...], Field(min_length=1, max_length=limits.PERIODS)] | None
-    ) = Field(None, description="The last year of each period, rising, with years BC negative.")
+    boundaries: Annotated[List[Date], Field(min_length=1, max_length=limits.PERIODS)] | None = (
+        Field(None, description="The last year of each period, rising, such as -27 or '27 BC'.")
+    )
     earliest: Date | Regions | None = Field(
         None,
         description="No road is older than this date, such as 350 BC, "
@@ -52,7 +52,8 @@ class Time(Section, frozen=True):
 
     @model_validator(mode="after")
     def _rising(self) -> Self:
-        if any(a >= b for a, b in pairwise(self.boundaries or ())):
+        years = [year for year in self.boundaries or () if isinstance(year, int)]
+        if any(a >= b for a, b in pairwise(years)):
             raise ValueError("boundaries must rise, with years BC negative: [-100, -50, 0, 50]")
         return self
 
@@ -203,12 +204,7 @@ def parse_study(settings: Mapping[str, Any], file: Path | None = None) -> Study:
     try:
         return Study.model_validate(settings, context={"file": file and file.absolute()})
     except pydantic.ValidationError as error:
-        # A key that takes several types fails once for each, and our own reason says most.
-        problems: dict[str, Problem] = {}
-        for details in sorted(error.errors(), key=lambda found: found["type"] != "value_error"):
-            problem = explain(details, Study, file or "settings")
-            problems.setdefault(problem.place, problem)
-        raise InputError(*problems.values()) from None
+        raise InputError(*explain(error.errors(), Study, file or "settings")) from None
 
 
 def read_settings(file: Path) -> dict[str, Any]:
@@ -216,10 +212,14 @@ def read_settings(file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(file.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise refusal(f"{error.strerror}.", "Check the study file's path.", file) from None
+        cause = (
+            "This cannot be opened."
+            if isinstance(error, PermissionError)
+            else "There is no such file."
+        )
+        raise refusal(cause, "Check the study file's path.", file) from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        fix = "Save it as UTF-8, put text in straight quotes, and write paths with / not \\."
-        raise refusal(f"This is not a TOML study file: {error}.", fix, file) from None
+        raise InputError(explain_syntax(error, file)) from None
 
 
 def read_study(file: str | Path) -> Study:

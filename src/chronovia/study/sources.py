@@ -3,11 +3,12 @@
 Each description is shown to users as it stands, in forms and in the manual.
 """
 
+from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import Field, StrictStr, model_validator
 
-from chronovia.study.values import Box, Encoding, File, List, NotNegative, Positive, Section
+from chronovia.study.values import Box, Encoding, File, Files, List, NotNegative, Positive, Section
 
 PAPER_WEIGHTS = {"civitas": 1.0, "municipium": 2.0, "colonia": 2.5}
 SCALED = "(on a town plan, the default is scaled to the map)."
@@ -18,7 +19,7 @@ KINDS = ("in use", "built", "not yet", "closed")
 class Source(Section, frozen=True):
     """What every input file has."""
 
-    path: File = Field(description="The file to read.")
+    path: Files = Field(description="The file to read, or a list of files to read as one.")
     layer: str | None = Field(
         None, description="The layer, the file in a zip or the KML folder, if several could fit."
     )
@@ -39,13 +40,23 @@ class Source(Section, frozen=True):
         None, description="The checksum that the file must have, so that a change is noticed."
     )
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The files under ``path``."""
+        return self.path if isinstance(self.path, tuple) else (self.path,)
+
+
+class Area(Source, frozen=True):
+    """Polygons that make the study area, such as one province out of a file of them."""
+
 
 class Roads(Source, frozen=True):
     """The road map: lines or an image."""
 
-    area: Box | File | None = Field(
+    area: Box | File | Area | None = Field(
         None,
-        description="The part of the map to use: [west, south, east, north] or a file of polygons.",
+        description="The part of the map to use: [west, south, east, north], a file of polygons, "
+        'or some of them, as { path = "provinces.gpkg", where = "name = \'Africa\'" }.',
     )
     bounds: Box | None = Field(
         None, description="The outer edges of an image, as [west, south, east, north]."
@@ -72,6 +83,13 @@ class Roads(Source, frozen=True):
     closed: str | None = Field(
         None, description="The column that says when a road fell out of use, as a year or a range."
     )
+
+    @property
+    def area_source(self) -> Area | None:
+        """The file of polygons under ``area``, if that is one."""
+        if isinstance(self.area, Path):
+            return Area.model_construct(path=self.area)
+        return self.area if isinstance(self.area, Area) else None
 
 
 class Waterways(Source, frozen=True):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from pathlib import Path
 
 from chronovia.analysis.records import Calibration, Fit, TruthScores
 from chronovia.basics.words import counted, listing
@@ -45,7 +44,7 @@ def methods(result: Result) -> list[str]:
 
 def _origin(result: Result, name: str, source: Source) -> str:
     """Name an input without its folder, since the page is sent to other people."""
-    file = "a data frame" if name in result.frames else source.path.name
+    file = "a data frame" if name in result.frames else ", ".join(f.name for f in source.files)
     return f"{file}, selected by {source.where}" if source.where else file
 
 
@@ -67,10 +66,13 @@ def _network(result: Result) -> Iterator[str]:
         f"{counted(counts.segments, 'segment')} and {counts.road_km:,.0f} km of road, "
         f"measured {measured}."
     )
-    if isinstance(roads.area, Path):
+    if polygons := roads.area_source:
         extent = _box(result.segments.total_bounds.round(2).tolist())
-        yield f"It was cut to a study area ({roads.area.name}), in which the roads ran {extent}."
-    elif roads.area:
+        names = ", ".join(
+            [*(file.name for file in polygons.files), *filter(None, [polygons.where])]
+        )
+        yield f"It was cut to a study area ({names}), in which the roads ran {extent}."
+    elif isinstance(roads.area, tuple):
         yield f"It was cut to a study area {_box(roads.area)}."
     if roads.cell_km:
         yield f"The road image was coarsened to cells of {roads.cell_km:g} km."
