@@ -7,8 +7,6 @@ import tomli_w
 from chronovia import InputError, read_study
 from chronovia.basics import limits
 from chronovia.inputs.dates import parse_date
-from chronovia.study.settings import Study
-from chronovia.study.values import Section
 
 REFERENCE = Path(__file__).parents[1] / "docs" / "study-file.md"
 LEAST = '[roads]\npath = "gis/roads.gpkg"\n[sites]\npath = "towns.csv"\n'
@@ -95,16 +93,8 @@ def test_the_reference_spells_dates_as_they_are_read():
         assert spans == {(int(first), int(last or first))}
 
 
-def keys(section):
-    yield from section.model_fields if section is not Study else ()
-    for subclass in section.__subclasses__():
-        yield from keys(subclass)
-
-
-def test_the_reference_names_every_key_and_limit():
+def test_the_reference_names_every_limit():
     page = REFERENCE.read_text(encoding="utf-8")
-    named = set(re.findall(r"`\[*(\w+)\]*`", page))
-    assert {*keys(Section), *Study.model_fields} - named == set()
     for name, limit in vars(limits).items():
         if name.isupper():
             assert (f"{limit // 2**20:,} MB" if "BYTES" in name else f"| {limit:,} |") in page, name

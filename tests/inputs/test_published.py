@@ -278,7 +278,8 @@ def test_the_callers_paths_start_from_the_working_folder(desk, monkeypatch):
 def test_a_range_of_exponents_does_not_become_one_of_rates(desk):
     study = desk.study(model={"decay": "power", "rho": 2}, ensemble={"rho": [1, 3]})
     change = {"model": {"decay": "exponential"}, "steps": "activation", "progress": False}
-    assert chronovia.run(study, **change).study.ensemble.rho is None
+    with pytest.raises(chronovia.InputError, match="range of exponents"):
+        chronovia.run(study, **change)
     assert chronovia.run(study, ensemble={"rho": [0.1, 1]}, **change).study.ensemble.rho == (0.1, 1)
 
 

@@ -25,6 +25,11 @@ def test_a_sound_study_has_none():
     assert not warnings(along(*range(-690, 300, 50)))
 
 
+def test_an_ensemble_of_other_maps():
+    assert "from 1 to 3 per km" in warnings(ensemble={"rho": [1, 3]})
+    assert not warnings(ensemble={"rho": [0.04, 0.16]})
+
+
 def test_no_child():
     assert "one period" in warnings(time={"boundaries": [500]})
     assert "same date" in warnings(along(50, 50))

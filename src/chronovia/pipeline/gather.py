@@ -41,8 +41,8 @@ def gather_study(
         given.insert(0, ("roads", source))
 
     frames: Frames = {}
-    # The model comes first, so that a new decay clears only the study's own range of rho.
-    for name, value in sorted(given, key=lambda change: change[0] != "model"):
+    was_power = _key(settings, "model", "decay") == "power"
+    for name, value in given:
         if isinstance(value, pd.Series):
             value = value.to_frame("geometry")
         if name in _INPUTS and (isinstance(value, pd.DataFrame) or _are_paths(value)):
@@ -58,7 +58,21 @@ def gather_study(
         settings["waterways"] = [
             _take_frame(f"waterways{i}", table, frames) for i, table in enumerate(waterways)
         ]
-    return parse_study(settings, file), frames
+    study = parse_study(settings, file)
+    if (
+        was_power
+        and study.model.decay != "power"
+        and _key(settings, "ensemble", "rho") != _key(changes, "ensemble", "rho")
+    ):
+        cause = "This is a range of exponents, and under exponential decay rho is a rate per km."
+        fix = "Give it anew along with the decay, such as [0.04, 0.16]."
+        raise refusal(cause, fix, file or "settings", "[ensemble] rho")
+    return study, frames
+
+
+def _key(settings: Mapping[str, Any], table: str, key: str) -> Any:
+    held = settings.get(table)
+    return held.get(key) if isinstance(held, Mapping) else None
 
 
 def _are_paths(value: Any) -> bool:
@@ -87,8 +101,6 @@ def _update(settings: dict[str, Any], name: str, value: Any) -> None:
     if name == "model" and value.get("decay") not in (None, old.get("decay", "exponential")):
         # A rate per km is no exponent, nor the other way round.
         old.pop("rho", None)
-        if isinstance(ensemble := settings.get("ensemble"), Mapping) and "rho" in ensemble:
-            settings["ensemble"] = {key: x for key, x in ensemble.items() if key != "rho"}
     if "path" in value or "area" in value:
         old.pop("sha256", None)
     if "path" in value and _suffix(value["path"]) != _suffix(old.get("path")):

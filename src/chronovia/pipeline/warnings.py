@@ -23,6 +23,7 @@ def notices(prepared: Prepared) -> list[str]:
         *_unattached(prepared),
         *_undated(prepared),
         *_no_child(prepared, taking_part),
+        *_rho_out_of_range(prepared),
         *_ancient_roots(taking_part),
         *_code_year(taking_part["year"], "sites that take part", "sites"),
     ]
@@ -69,6 +70,16 @@ def _no_child(prepared: Prepared, taking_part: pd.DataFrame) -> Iterator[str]:
             "If the map has gaps, raise gap_km in [roads]."
         )
     yield f"No site is a child, so every probability of the paper's model is 0. {why}"
+
+
+def _rho_out_of_range(prepared: Prepared) -> Iterator[str]:
+    ensemble, rho = prepared.inputs.study.ensemble, prepared.parameters.rho
+    if ensemble and ensemble.rho and rho and not ensemble.rho[0] <= rho <= ensemble.rho[1]:
+        low, high = ensemble.rho
+        yield (
+            f"The ensemble draws rho from {low:g} to {high:g} per km, and the map uses {rho:.3g}. "
+            "To see how sure the map is, give rho in [ensemble] a range that holds its value."
+        )
 
 
 def _ancient_roots(taking_part: pd.DataFrame) -> Iterator[str]:
