@@ -145,8 +145,10 @@ class _Run(_Command):
 
     def outputs(self, done: Values, context: Any, feedback: Any) -> Values:
         """Queue the layers for the project, and name the files."""
-        sources = layers.add_results(Path(done["layers"]), context)
-        if Path(QgsProcessingUtils.tempFolder()) in self.folder.parents:
+        is_temporary = Path(QgsProcessingUtils.tempFolder()) in self.folder.parents
+        group = f"chronovia: {time.strftime('%H:%M:%S') if is_temporary else self.folder.name}"
+        sources = layers.add_results(Path(done["layers"]), group, context)
+        if is_temporary:
             feedback.pushWarning(
                 "These results are temporary, and go when QGIS closes. To keep them, choose a "
                 "results folder and run again."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from qgis.core import (
     QgsFeature,
@@ -19,6 +19,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QUrl
+from qgis.utils import iface
 
 # From the top of the Layers panel down: the name in results.gpkg, its title, and whether it shows.
 _RESULTS = (
@@ -106,33 +107,37 @@ def showing(file: Path, project: Any) -> list[str]:
     ]
 
 
-class _Hide(QgsProcessingLayerPostProcessorInterface):
-    """Adds a layer unticked and folded, so that the map opens on the dates."""
+class _Styler(QgsProcessingLayerPostProcessorInterface):
+    """Gives a layer the style that is stored with it, which Processing does not load."""
 
-    alive: list[_Hide] = []  # noqa: RUF012 (QGIS keeps no Python reference to these)
+    alive: ClassVar[list[_Styler]] = []  # QGIS keeps no Python reference to these
+
+    def __init__(self, *, shown: bool, main: bool) -> None:
+        super().__init__()
+        self.shown, self.main = shown, main
+        self.alive.append(self)
 
     def postProcessLayer(self, layer: Any, context: Any, feedback: Any) -> None:
-        if layer.temporalProperties().startField():
-            layer.loadDefaultStyle()  # Processing switches a layer's animation off as it opens it
+        layer.loadDefaultStyle()
         if node := context.project().layerTreeRoot().findLayer(layer.id()):
-            node.setItemVisibilityChecked(False)
-            node.setExpanded(False)
+            node.setItemVisibilityChecked(self.shown)
+            node.setExpanded(self.main)
+        if self.main and iface:
+            iface.setActiveLayer(layer)
         self.alive.remove(self)
 
 
-def add_results(file: Path, context: Any) -> dict[str, str]:
+def add_results(file: Path, group: str, context: Any) -> dict[str, str]:
     """Have the results added to the project when the run ends, and give each layer's source."""
     sublayers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(file))
     sources = {layer.name(): layer.uri() for layer in sublayers}
+    main = "dates" if "dates" in sources else "segments"
     for place, (name, title, shown) in enumerate(_RESULTS):
-        if name not in sources or context.project() is None:
-            continue
-        details = QgsProcessingContext.LayerDetails(title, context.project(), name.upper())
-        details.forceName, details.groupName, details.layerSortKey = True, "chronovia", -place
-        if not shown and (name != "segments" or "dates" in sources):
-            _Hide.alive.append(_Hide())
-            details.setPostProcessor(_Hide.alive[-1])
-        context.addLayerToLoadOnCompletion(sources[name], details)
+        if name in sources and context.project():
+            details = QgsProcessingContext.LayerDetails(title, context.project(), name.upper())
+            details.forceName, details.groupName, details.layerSortKey = True, group, -place
+            details.setPostProcessor(_Styler(shown=shown or name == main, main=name == main))
+            context.addLayerToLoadOnCompletion(sources[name], details)
     return sources
 
 

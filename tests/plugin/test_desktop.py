@@ -51,7 +51,7 @@ def seen(qgis, plugin_zip, display):
 
 def test_the_walkthrough(seen, qgis):
     offline, install, again = seen["offline"], seen["install"], seen["again"]
-    assert seen["untouched"]["EVIDENCE"] == "None"
+    assert seen["evidence at first"] is None
     assert "Install it now?" in offline["question"]
     assert "could not be installed" in offline["log"]
     assert "No matching distribution" in offline["log"]
@@ -62,6 +62,7 @@ def test_the_walkthrough(seen, qgis):
     assert ["When each road came into use", True] in install["layers"]
     assert ["Routes by which the towns' status spread", False] in install["layers"]
     assert (qgis.folder / "results" / "report.html").stat().st_size > 50_000
+    assert seen["active"] == ["When each road came into use", "RuleRenderer", True]
     assert seen["temporal"]
 
     assert "earlier results" in again["question"]

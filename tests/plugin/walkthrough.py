@@ -12,7 +12,7 @@ from pathlib import Path
 import pyplugin_installer
 from qgis.core import QgsProject
 from qgis.gui import QgsProcessingAlgorithmDialogBase
-from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QApplication, QDockWidget, QMessageBox, QTextEdit
 from qgis.utils import iface
 
@@ -63,24 +63,29 @@ def press_run(dialog, name):
     seen[name]["log"] = dialog.findChild(QTextEdit, "txtLog").toPlainText()
 
 
-def walk():
-    window = iface.mainWindow()
-    window.setGeometry(0, 0, 1280, 820)
+def tidy(window):
+    iface.messageBar().clearWidgets()
     for dock in window.findChildren(QDockWidget):
         dock.setVisible(dock.objectName() == "Layers")
+    window.resizeDocks([window.findChild(QDockWidget, "Layers")], [380], Qt.Orientation.Horizontal)
+    QApplication.processEvents()
+    iface.zoomFull()
+
+
+def walk():
+    window = iface.mainWindow()
+    window.setGeometry(0, 0, 1400, 820)
     pyplugin_installer.instance().installFromZipFile(os.environ["PLUGIN"])
     choose("Add the demo")
     yield from range(5)
-    iface.messageBar().clearWidgets()
-    window.resizeDocks([window.findChild(QDockWidget, "Layers")], [330], 1)
-    iface.zoomFull()
+    tidy(window)
     yield from picture(window, "inputs")
 
     choose("Date roads")
     yield from until(lambda: shown(QgsProcessingAlgorithmDialogBase))
     dialog = shown(QgsProcessingAlgorithmDialogBase)
     dialog.resize(1000, 800)
-    seen["untouched"] = {key: str(x) for key, x in dialog.createProcessingParameters().items()}
+    seen["evidence at first"] = dialog.mainWidget().wrappers["EVIDENCE"].parameterValue() or None
     form = {
         "ROADS": layer("Synthetic roads").id(),
         "SITES": layer("Synthetic towns").id(),
@@ -105,8 +110,10 @@ def walk():
     root = QgsProject.instance().layerTreeRoot()
     for name in ("Synthetic roads", "Synthetic towns", "Synthetic milestones"):
         root.findLayer(layer(name)).setItemVisibilityChecked(False)
-    iface.messageBar().clearWidgets()
+    tidy(window)
     yield from picture(window, "dates")
+    dates = iface.activeLayer()
+    seen["active"] = [dates.name(), dates.renderer().type(), layer("Sites").labelsEnabled()]
     timeline = layer("Timeline, to animate")
     seen["temporal"] = timeline.temporalProperties().isActive()
 
