@@ -12,6 +12,7 @@ import pytest
 import chronovia
 from chronovia.cli import main
 from chronovia.cli.options import settings
+from chronovia.cli.voices import STEPS
 
 COMMAND = [sys.executable, "-m", "chronovia"]
 
@@ -122,7 +123,7 @@ def test_options_change_the_study(study, command, boundaries):
     assert (used.time.boundaries, used.model.rho) == ((-50, 100, 400), 0.05)
 
 
-@pytest.mark.parametrize("arguments", [["check"], ["run", "--steps=sensitivity,report"]])
+@pytest.mark.parametrize("arguments", [["check"], ["run", "--steps=dating,sensitivity,report"]])
 def test_json_tells_the_steps_in_order_and_ends_with_done(study, command, arguments):
     status, said, error = command(*arguments, study, "--json")
     *events, done = map(json.loads, said.splitlines())
@@ -134,7 +135,9 @@ def test_json_tells_the_steps_in_order_and_ends_with_done(study, command, argume
     assert fractions == sorted(fractions)
     assert any(event["text"].startswith("Sites: 70") for event in events)
     if "run" in arguments:
-        assert progress[-1]["step"] == "report"
+        steps = list(dict.fromkeys(event["step"] for event in progress))
+        assert steps == [step for step in STEPS if step in steps]
+        assert steps[-1] == "report"
         assert all(Path(done[key]).is_file() for key in ("layers", "study", "report"))
 
 

@@ -201,7 +201,7 @@ def test_cancel_stops_the_process_and_leaves_earlier_results(script, installed, 
     said = script("""
 class Impatient(QgsProcessingFeedback):
     def setProgressText(self, text):
-        if text == "Ensemble":
+        if "ensemble" in text:
             print("progress", self.progress())
             self.cancel()
 

@@ -19,7 +19,7 @@ from chronovia.cli.options import (
     at_most_three,
     settings,
 )
-from chronovia.cli.voices import Voice, speaking
+from chronovia.cli.voices import STEPS, Voice, speaking
 
 app = typer.Typer(
     help="Date road networks from dated settlements. To see how, run: chronovia demo",
@@ -30,8 +30,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_READING = ("read", "network")
-
 
 class Example(StrEnum):
     """The published data sets that can be fetched."""
@@ -40,9 +38,7 @@ class Example(StrEnum):
 
 
 def _run(files: list[Path], out: Path, voice: Voice, **options: Any) -> None:
-    from chronovia.study.settings import STEPS
-
-    progress = voice.progress([*_READING, *STEPS[:-2], "writing", *STEPS[-2:]])
+    progress = voice.progress(list(STEPS))
     result = chronovia.run(*at_most_three(files), out=out, progress=progress, **options)
     report = out / "report.html" if "report" in result.record.steps else None
     voice.say(result.describe())
@@ -119,7 +115,7 @@ def check(
     """Read everything, list every problem, and say what was understood."""
     with speaking(as_json) as voice:
         given = settings(changes, earliest, latest, boundaries)
-        progress = voice.progress(_READING)
+        progress = voice.progress(["read", "network"])
         said = chronovia.check(*at_most_three(files), settings=given, progress=progress)
         voice.say(said)
         warnings = sum(sentence.startswith(WARNING) for sentence in said)

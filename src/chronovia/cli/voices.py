@@ -19,6 +19,23 @@ if TYPE_CHECKING:
 
     from chronovia import Progress
 
+STEPS = {
+    "read": "Reading the inputs",
+    "network": "Joining the roads",
+    "activation": "Tracing the spread of the towns' status",
+    "validation": "Scoring the evidence",
+    "fit": "Testing the fit",
+    "calibration": "Estimating how far influence reached",
+    "sensitivity": "Trying earlier dates",
+    "stability": "Leaving each site out",
+    "ensemble": "Drawing the ensemble",
+    "dating": "Dating the roads",
+    "writing": "Writing the tables",
+    "figures": "Drawing the figures",
+    "report": "Writing the report",
+}
+"""What each step is called in a progress event, in the order in which a run takes them."""
+
 
 class Voice:
     """Sentences on a terminal."""
@@ -57,7 +74,7 @@ class JsonVoice(Voice):
             reached = round((before + within) / len(steps), 2)
             if now.step != told or reached > share:
                 told, share = now.step, max(share, reached)
-                _emit("progress", now.step.capitalize(), step=now.step, fraction=share)
+                _emit("progress", STEPS.get(now.step, now.step), step=now.step, fraction=share)
 
         return tell
 
