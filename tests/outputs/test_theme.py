@@ -69,3 +69,8 @@ def test_years_are_written_as_historians_do():
     assert list(map(year_label, (-146, 0, 14, 1905))) == ["146 BC", "1 BC", "AD 14", "1905"]
     spans = [year_span(*ends) for ends in ((-200, -151), (-27, 14), (50, 99), (1850, 1859), (9, 9))]
     assert spans == ["200–151 BC", "27 BC–AD 14", "AD 50–99", "1850–1859", "AD 9"]
+
+
+def test_roads_of_known_year_have_a_class_of_their_own():
+    scale = theme.range_scale([0, 0, *range(10, 300)], most_classes=4)
+    assert scale.classify([0, 1, 99, 100, 200]).tolist() == [0, 1, 1, 2, 3]

@@ -67,7 +67,7 @@ def _dating_layers(result: Result) -> Iterator[Layer]:
         segments = segments_by_name(result)
         whole = [shapely.multilinestrings(lines[segments[name]]) for name in roads["name"]]
         layer = labelled(roads, shapely.line_merge(whole))
-        yield "roads", layer, "MultiLineString", styles.roads_style(roads, dates)
+        yield "roads", layer, "MultiLineString", styles.roads_style()
     if result.survey is not None:
         yield "survey", points(result.survey), "Point", styles.survey_style()
     if result.contradictions is not None and len(result.contradictions):

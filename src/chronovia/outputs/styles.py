@@ -24,13 +24,11 @@ def dates_style(dates: pd.DataFrame) -> str:
     return qml(_used_classes(dates, column, scale), labelling, title=scale.title)
 
 
-def roads_style(roads: pd.DataFrame, dates: pd.DataFrame) -> str:
-    """Draw the named roads in the colours of the segments, each with its name and its years."""
-    column, scale = opening(dates)
-    rules = _used_classes(roads, column, scale) if column == "year" else [(theme.ROAD, "")]
+def roads_style() -> str:
+    """Name each road and give its years. Its line lets the colours of its segments through."""
+    band = theme.LineStyle("Named road", f"#40{theme.ROAD_NAME[1:]}", 4)  # Qt puts opacity first
     text = 'concat("name", \', \' || "label")'
-    labelling = Labelling(text, size=9, colour=theme.ROAD_NAME, priority=8)
-    return qml(rules, labelling, title="Half of the road was open" if column == "year" else "")
+    return qml([(band, "")], Labelling(text, size=9, colour=theme.ROAD_NAME, priority=8))
 
 
 def survey_style() -> str:

@@ -29,6 +29,7 @@ RANGE_COLOURS = ("#3d0c11", "#9c2a2a", "#dc6b4a", "#eba98a", "#cfc8c0")
 """From a narrow range of years to a wide one."""
 NO_CHANGE = 1e-9
 """A change that is no larger than this is drawn as none."""
+ROUND_NUMBERS = sorted({int(n * 10**power) for power in range(7) for n in (1, 2, 2.5, 5)})
 
 DATING_QUESTION = "When did each road come into use?"
 ORDER_QUESTION = "In which order did the roads come into use?"
@@ -166,9 +167,13 @@ def order_scale() -> Scale:
 
 def range_scale(widths: ArrayLike, most_classes: int = len(RANGE_COLOURS)) -> Scale:
     """Class ``year_late - year_early``, from dark and wide (sure) to pale and thin (unsure)."""
-    breaks = _round_steps(widths, most_classes) or [int(_known(widths).max(initial=0)) + 1]
+    known = _known(widths)
+    has_exact = bool((known == 0).any())  # roads of known year get a class of their own
+    steps = _round_quantiles(known[known > 0], most_classes - has_exact)
+    breaks = sorted({*steps, 1} if has_exact else steps or {int(known.max(initial=0)) + 1})
     spans = [f"{low}–{high - 1}" if high - low > 1 else f"{low}" for low, high in pairwise(breaks)]
-    labels = [f"Under {breaks[0]}", *spans, f"{breaks[-1]} or more"]
+    first = "None (a single year)" if has_exact else f"Under {breaks[0]}"
+    labels = [first, *spans, f"{breaks[-1]} or more"]
     styles = _fading_styles(labels, RANGE_COLOURS, 1.9, 0.9)
     return Scale("Width of the 80% range, in years", styles, tuple(breaks))
 
@@ -197,9 +202,18 @@ def _round_steps(values: ArrayLike, most_classes: int) -> list[int]:
     if not len(known):
         return []
     low, high = np.quantile(known, [0.05, 0.95], method="nearest").astype(int).tolist()
-    steps = sorted({int(step * 10**power) for power in range(7) for step in (1, 2, 2.5, 5)})
-    step = next(step for step in steps if high // step - low // step < most_classes)
+    step = next(step for step in ROUND_NUMBERS if high // step - low // step < most_classes)
     return list(range((low // step + 1) * step, high + 1, step))
+
+
+def _round_quantiles(values: Floats, most_classes: int) -> list[int]:
+    """Cut whole numbers at round ones, into classes of about the same size."""
+    if not len(values):
+        return []
+    spread = np.ptp(np.quantile(values, [0.05, 0.95]))
+    step = max(n for n in ROUND_NUMBERS if n <= max(spread / 6, 1))
+    cuts = step * np.round(np.quantile(values, np.arange(1, most_classes) / most_classes) / step)
+    return sorted({int(cut) for cut in cuts if values.min() < cut <= values.max()})
 
 
 def _round_breaks_under_largest(

@@ -12,7 +12,7 @@ ASK_FOR_EARLIEST = (
     "The roads are put in order but have no years, because nothing anchors them in time: give the "
     'year before which there was no road, as in --earliest "350 BC" or earliest under [time].'
 )
-_CLOSING = {
+CLOSING = {
     "not estimated": "Closing was not estimated, since nothing says that a road fell out of use.",
     "known fates": "Closing was estimated from roads known to have closed or stayed open.",
     "closings alone": (
@@ -80,7 +80,7 @@ def details(dating: Dating) -> Iterator[str]:
     if dating.contradictions:
         yield f"Contradictions: {counted(dating.contradictions, 'item')} to check."
     if dating.earliest is not None:
-        yield _CLOSING[dating.closing]
+        yield CLOSING[dating.closing]
 
 
 def methods(dating: Dating, study: Study) -> list[str]:
@@ -110,4 +110,4 @@ def methods(dating: Dating, study: Study) -> list[str]:
     years = (
         "The likely year is the median, and the range runs from the 10th to the 90th percentile."
     )
-    return [*sentences, years, _CLOSING[dating.closing]]
+    return [*sentences, years, CLOSING[dating.closing]]

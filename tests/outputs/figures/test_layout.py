@@ -1,7 +1,8 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from drawing import ALWAYS, WITH_CHILDREN, assert_tidy, drawn, study, tidy_figures
+from drawing import ALWAYS, WITH_CHILDREN, assert_tidy, drawn, study, tidy_figures, with_dates
 from matplotlib.figure import Figure
 
 import chronovia
@@ -29,7 +30,9 @@ def test_a_bare_study_has_the_figures_that_it_supports(options, expected):
 @pytest.mark.slow
 @pytest.mark.parametrize("periods", [1, 2, 9, 16, 200])
 def test_any_number_of_periods_is_tidy(periods):
-    found = tidy_figures(study(range(-1000, -1000 + 10 * periods, 10), full=True))
+    result = study(range(-1000, -1000 + 10 * periods, 10), full=True)
+    years = np.linspace(-1010, result.boundaries[-1], len(result.segments))
+    found = tidy_figures(with_dates(result, years, names="Via Longa"))
     assert found >= ALWAYS | {"evidence_curves", "ensemble_mean", "ensemble_dates"}
     if periods > 1:  # by the last period all is built and reached, so two leave nothing to judge
         unjudged = {"truth", "reliability", "calibration"} if periods == 2 else set()
@@ -37,10 +40,10 @@ def test_any_number_of_periods_is_tidy(periods):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["tunisia", "saskatchewan", "empire"])
+@pytest.mark.parametrize("name", ["tunisia", "saskatchewan", "empire", "dated/roman-italy"])
 def test_real_studies_are_tidy(shared, name):
     real = chronovia.run(shared / "data" / name / "study.toml", fit={"shuffles": 19})
-    assert tidy_figures(real) >= WITH_CHILDREN | {"calibration"}
+    assert tidy_figures(real) >= WITH_CHILDREN | {"calibration", "dates", "survey"}
 
 
 def test_figures_go_on_the_axes_that_are_given(result):

@@ -17,7 +17,7 @@ from chronovia.outputs.figures.data import without_step
 from chronovia.outputs.figures.page import Page, Target, set_title
 from chronovia.outputs.figures.panels import evenly_spaced
 from chronovia.outputs.figures.text import BODY, lettering, width_of
-from chronovia.outputs.theme import BLUE, GREY, INK, ORANGE, PALE
+from chronovia.outputs.theme import BLUE, GREY, INK, ORANGE, PALE, ROUND_NUMBERS
 from chronovia.results.result import Result
 
 MODEL: dict[str, Any] = {"color": BLUE, "marker": "o", "ms": 4, "lw": 1.3}
@@ -30,8 +30,7 @@ def year_ticks(first: float, last: float, room: float, size: float) -> list[int]
     """Choose as many round years as have room for their labels on an axis ``room`` points long."""
     widest = max(width_of(year_label(round(year)), size) for year in (first, last))
     step = (widest + size / 2) * (last - first) / room
-    steps = (int(n * 10**power) for power in range(7) for n in (1, 2, 2.5, 5))
-    step = next(round_step for round_step in steps if round_step >= step)
+    step = next(number for number in ROUND_NUMBERS if number >= step)
     return [year or 1 for year in range(-int(-first // step) * step, int(last // 1) + 1, step)]
 
 
@@ -114,7 +113,7 @@ def truth(result: Result, *, ax: Target = None) -> Axes:
     axes.plot(table["year"], table["auc"], label="Model", markevery=marked, **MODEL)
     axes.plot(table["year"], table["baseline_auc"], label=BASELINE, markevery=marked, **RIVAL)
     axes.axhline(0.5, label="Chance", **GUIDE)
-    ticks = year_ticks(*axes.get_xlim(), page.size[0], BODY)
+    ticks = year_ticks(*axes.get_xlim(), page.size[0] / 2, BODY)
     axes.set_xticks(ticks, map(year_label, ticks))
     axes.set_ylim(top=1.02)
     return _finish(page, _difference(facts))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from chronovia.analysis.records import Dating
 from chronovia.outputs import theme
 from chronovia.outputs.dated import has_closing, has_years, opening, range_widths
 from chronovia.outputs.figures.data import (
@@ -26,10 +27,13 @@ from chronovia.outputs.figures.panels import (
 )
 from chronovia.outputs.figures.text import BODY
 from chronovia.outputs.theme import LineStyle, Scale
+from chronovia.results.dating_words import CLOSING
 from chronovia.results.result import Result
 
-RANGE_WIDTHS = 2.6, 0.8
+RANGE_WIDTHS = 2.7, 0.8
 """The widths of the lines with the narrowest and the widest range of years."""
+MEAN_WIDTH = 1.5
+"""Where most roads are sure, all lines are thinned to this mean, or they would run together."""
 MOST_PLACES = 30
 NO_ANCHOR = "The study has no anchor in time. Give [time] earliest to get years."
 
@@ -41,6 +45,15 @@ def dates_with_years(result: Result) -> pd.DataFrame:
     if not has_years(result.dates):
         raise nothing_to_draw("The roads have an order, but no years.", NO_ANCHOR)
     return result.dates
+
+
+def _error_note(record: Dating | None) -> str:
+    if record is None or record.years_off is None or record.coverage is None:
+        return "The error in years was not measured, for want of known building years."
+    return (
+        f"On known dates that were held out, a year was typically {record.years_off:,.0f} off, "
+        f"and the range held {record.coverage:.0%} of them."
+    )
 
 
 def dates(result: Result, *, ax: Target = None) -> Axes:
@@ -58,15 +71,18 @@ def dates(result: Result, *, ax: Target = None) -> Axes:
         return maps.finish(scale, NO_ANCHOR)[0]
     ranges = theme.range_scale(range_widths(table), most_classes=4)
     sure = ranges.classify(range_widths(table))
-    widths = np.linspace(*RANGE_WIDTHS, len(ranges.styles)).tolist()
+    widths = np.geomspace(*RANGE_WIDTHS, len(ranges.styles))
+    widths = (widths * min(1, MEAN_WIDTH / widths[sure].mean())).tolist()
     maps = whole_maps(result, [None], ax, theme.DATING_QUESTION)
     # A name that starts with an underscore keeps a style out of the key.
     styles = [
         LineStyle(f"_{years.label}, {span.label}", years.colour, width)
-        for years in scale.styles
+        for years in scale.styles[::-1]  # of equally wide lines, the earliest is on top
         for span, width in zip(ranges.styles, widths, strict=True)
     ]
-    maps.classed(0, np.where(when < 0, -1, when * len(widths) + sure), styles)
+    maps.classed(
+        0, np.where(when < 0, -1, (len(scale.styles) - 1 - when) * len(widths) + sure), styles
+    )
     colours = [replace(style, width=2.2) for style in scale.styles]
     maps.page.key([colours[n] for n in np.unique(when[when >= 0])], scale.title)
     spans = [
@@ -75,7 +91,7 @@ def dates(result: Result, *, ax: Target = None) -> Axes:
     ]
     title = f"{ranges.title} (a thicker line is surer)"
     maps.page.key([spans[n] for n in np.unique(sure[sure >= 0])], title)
-    return maps.finish(None)[0]
+    return maps.finish(None, _error_note(result.record.dating))[0]
 
 
 def network_by_period(result: Result, years: Years = None, *, ax: Target = None) -> list[Axes]:
@@ -92,7 +108,8 @@ def network_by_period(result: Result, years: Years = None, *, ax: Target = None)
     maps = whole_maps(result, titles, ax, "Which roads were in use, period by period?")
     for panel, period in enumerate(periods):
         maps.classed(panel, classes[period], (*scale.styles, theme.CLOSED))
-    return maps.finish(scale, note, "" if has_closing(table) else "Closing was not estimated.")
+    record = result.record.dating
+    return maps.finish(scale, note, CLOSING[record.closing] if record else "")
 
 
 def survey(result: Result, *, ax: Target = None) -> Axes:

@@ -62,7 +62,7 @@ def choose_periods(
     if len(periods) <= most:
         return periods, "A period that changes nothing has no map." if len(periods) < count else ""
     notable = np.flatnonzero(changes >= SLIGHT_CHANGE * changes.mean()).tolist()
-    notable[-1] = count - 1
+    notable[-1] = periods[-1]
     periods = [notable[index] for index in evenly_spaced(len(notable), most)]
     return periods, f"{len(periods)} of the {count} periods are shown."
 

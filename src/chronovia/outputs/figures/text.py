@@ -18,7 +18,7 @@ from chronovia.outputs.theme import INK, LAND
 FONT = "DejaVu Sans"
 TITLE, BODY, SMALL = 9.0, 8.0, 6.5
 """Sizes in points."""
-HALO_WIDTH = 2.0
+HALO_WIDTH = 2.5
 _GLYPHS: dict[str, Any] = {}
 """The vertices and codes of each letter that has been drawn."""
 
