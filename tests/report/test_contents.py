@@ -6,12 +6,14 @@ import re
 import zlib
 from html import unescape
 from pathlib import Path
+from urllib.request import urlopen
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
 import shapely
+from PIL import Image
 from report.reader import QUICK, row_of_towns
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -65,12 +67,12 @@ def test_a_loaded_result_gives_the_same_page(result, tmp_path):
 
 
 def test_the_charts_are_the_figures_already_drawn(result, tmp_path):
-    (tmp_path / "fit.png").write_bytes(b"drawn before")
+    Image.new("RGB", (7, 5)).save(tmp_path / "fit.png")
     write_report(result, tmp_path / "report.html", figures=tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    fit, *others = map(base64.b64decode, re.findall(r'image/png;base64,([^"]*)', page))
-    assert fit == b"drawn before"
-    assert [picture[1:4] for picture in others] == [b"PNG", b"PNG"]
+    fit, *others = (Image.open(urlopen(src)) for src in re.findall(r'src="(data:[^"]*)', page))
+    assert fit.size == (7, 5)
+    assert [picture.width > 1000 for picture in others] == [True, True]
 
 
 def test_methods_state_what_was_run(result):

@@ -13,9 +13,9 @@ from chronovia.results.result import Result
 DECIMALS = 4
 
 
-def fixed(values: pd.Series | pd.DataFrame | Floats) -> Ints:
-    """Round values in [0, 1] to whole numbers of their last decimal shown; -1 means missing."""
-    scaled = np.asarray(values, dtype=float) * 10**DECIMALS
+def fixed(values: pd.Series | pd.DataFrame | Floats, decimals: int = DECIMALS) -> Ints:
+    """Round values in [0, 1], and count them in units of the page's last decimal; -1 is missing."""
+    scaled = np.asarray(values, dtype=float).round(decimals) * 10**DECIMALS
     rounded: Ints = np.nan_to_num(np.rint(scaled), nan=-1).astype(np.int32)
     return rounded
 

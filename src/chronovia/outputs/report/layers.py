@@ -18,7 +18,7 @@ _MARKS = {  # from the bottom up
     **theme.ROLES,
     "later": theme.MarkerStyle("Later site", "circle", "", 0.6, theme.GREY),
     "idle": theme.MarkerStyle("Site that takes no part", "cross", theme.GREY),
-    "site": theme.SITE,
+    "site": replace(theme.SITE, size=0.8),
     "evidence": theme.EVIDENCE,
     "repair": theme.MarkerStyle("Repair", "circle", "", 1.6, theme.REPAIR.colour),
     "unstable": theme.MarkerStyle(

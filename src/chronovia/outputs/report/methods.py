@@ -6,7 +6,9 @@ from itertools import pairwise
 from chronovia.analysis.records import Calibration, Fit, TruthScores
 from chronovia.basics.words import counted, listing
 from chronovia.basics.years import year_label
+from chronovia.outputs.dated import has_years
 from chronovia.outputs.spots import find_spots
+from chronovia.results import dating_words
 from chronovia.results.describe import NOTHING_TO_DRAW, ensemble_sources
 from chronovia.results.result import Result
 from chronovia.results.summary import Summary
@@ -25,10 +27,7 @@ def methods(result: Result) -> list[str]:
     versions = dict(record.versions)
     program = f"chronovia {versions.pop('chronovia')}"
     software = listing(f"{name} {version}" for name, version in versions.items())
-    data = [*_network(result), *_sites(result), _periods(result.boundaries)]
-    if study.evidence and result.evidence is not None:
-        items = counted(len(result.evidence), "item")
-        data.append(f"The evidence ({_origin(result, 'evidence', study.evidence)}) had {items}.")
+    data = [*_network(result), *_sites(result), _periods(result.boundaries), *_evidence(result)]
     spread = [
         "The routes by which the towns’ status spread were estimated using "
         f"{result.model.words.name} ({CITATION}).",
@@ -38,8 +37,9 @@ def methods(result: Result) -> list[str]:
         *_tests(record),
         *_uncertainty(result),
     ]
+    dating = dating_words.methods(record.dating, study) if record.dating else []
     ending = [f"We used {program}, with the random seed {record.seed}, on {software}."]
-    return [" ".join(sentences) for sentences in (data, spread, ending)]
+    return [" ".join(sentences) for sentences in (data, dating, spread, ending) if sentences]
 
 
 def _origin(result: Result, name: str, source: Source) -> str:
@@ -121,6 +121,20 @@ def _periods(boundaries: Sequence[int]) -> str:
         second = f"{labels[0]}, {labels[1]}"
         ends = f"{second} and then every {counted(steps.pop(), 'year')} to {labels[-1]}"
     return f"Time was divided into {counted(len(labels), 'period')}, ending in {ends}."
+
+
+def _evidence(result: Result) -> Iterator[str]:
+    source, table = result.study.evidence, result.evidence
+    if source is None or table is None:
+        return
+    items = counted(len(table), "item")
+    yield f"The evidence ({_origin(result, 'evidence', source)}) had {items}."
+    if "dating" in table and result.dates is not None and has_years(result.dates):
+        uses = table["dating"].value_counts()
+        others = [f"{n:,} ({why})" for why, n in uses.items() if why != "used"]
+        yield f"The dating used {uses.get('used', 0):,} of them" + (
+            f", and left out {listing(others)}." if others else "."
+        )
 
 
 def _roles(result: Result) -> Iterator[str]:

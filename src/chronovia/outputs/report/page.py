@@ -10,13 +10,14 @@ from pathlib import Path
 
 import jinja2
 
-from chronovia.basics.words import counted
+from chronovia.basics.words import WARNING, counted
 from chronovia.basics.years import year_label
 from chronovia.outputs import coast, theme
 from chronovia.outputs.report.charts import chart_address
 from chronovia.outputs.report.methods import REFERENCE, evidence_counts, methods
 from chronovia.outputs.report.packing import pack
 from chronovia.outputs.report.payload import gather
+from chronovia.results import dating_words
 from chronovia.results.describe import NOTHING_TO_DRAW, ensemble_sources
 from chronovia.results.result import Result
 
@@ -37,6 +38,8 @@ def write_report(result: Result, file: str | Path, *, figures: Path | None = Non
         A folder with this result's figures, so that its charts need not be drawn again.
     """
     data, simplified = gather(result)
+    record = result.record
+    opening = dating_words.headline(record.dating) if record.dating else []
     style = "".join(_asset(f"{name}.css") for name in _STYLES)
     script = _script()
     environment = jinja2.Environment(
@@ -51,14 +54,19 @@ def write_report(result: Result, file: str | Path, *, figures: Path | None = Non
         theme=theme,
         counted=counted,
         words=result.model.words,
-        opening=result.describe()[:1],
+        opening=opening,
+        verdict=[sentence for sentence in record.verdict if sentence not in opening],
+        dating_details=dating_words.details(record.dating) if record.dating else (),
+        warning=WARNING,
+        layers=data["layers"],
+        has_histories=bool(data.get("histories")),
         evidence_counts=evidence_counts(result),
         result=result,
         study=result.study,
-        record=result.record,
+        record=record,
         methods=methods(result),
         reference=REFERENCE,
-        sources=ensemble_sources(result.study, result.record.ensemble),
+        sources=ensemble_sources(result.study, record.ensemble),
         nothing_to_draw=NOTHING_TO_DRAW,
         simplified=simplified,
         chart_address=partial(chart_address, result, figures),

@@ -9,37 +9,32 @@ import shapely
 
 from chronovia.basics.arrays import Ints
 from chronovia.basics.years import period_columns, year_label
-from chronovia.outputs.report import routes, simplify
+from chronovia.outputs.report import dates, routes, simplify
 from chronovia.outputs.report.columns import DECIMALS, fixed, listed, site_rows
 from chronovia.outputs.report.layers import floats, looks, spread_layers
 from chronovia.outputs.report.plane import Plane
 from chronovia.outputs.spots import find_spots
-from chronovia.outputs.thinning import merge_lines, smooth
+from chronovia.outputs.thinning import Lines, merge_lines, smooth
 from chronovia.results.result import Result
 
 _PLACE = ("id", "name", "year_from", "year_to", "period")
 _SITE = (*_PLACE, "rank", "role", "link_km", "expected_children", "expected_descendants")
-_EVIDENCE = (*_PLACE, "kind", "reason", "site_km", "percentile", "baseline_percentile")
+_EVIDENCE = (*_PLACE, "kind", "dating", "reason", "site_km", "percentile", "baseline_percentile")
 _STABILITY = ("max_squared_change", "squared_change_km")
 
 
 def gather(result: Result) -> tuple[dict[str, Any], list[str]]:
     """Give the page's data, and a sentence for each way in which it was simplified."""
     segments, boundaries, notes = result.segments, result.boundaries, []
-    final = segments[period_columns("p", boundaries)[-1]].to_numpy()
-    lines = merge_lines(segments.geometry.to_numpy(), final, simplify.LINES)
-    if len(lines.segment) < len(segments):
-        notes.append(
-            f"The {len(segments):,} segments are drawn as {len(lines.segment):,} lines. Each shows "
-            "the segment with the highest final probability of those that it stands for, and "
-            "follows their course only roughly."
-        )
+    lines = _lines(result, notes)
     shapes, moved_km = smooth(lines.shapes, simplify.VERTICES)
     if moved_km:
         notes.append(f"Bends of up to {moved_km * 1000:,.0f} m are drawn straight.")
 
     tables = {"p": segments, "mse": result.sensitivity, "mean": result.ensemble}
     tables = {name: t for name, t in (tables | {"sd": result.ensemble}).items() if t is not None}
+    chances = dates.probabilities(result)
+    tables |= chances
     n_evidence = 0 if result.evidence is None else len(result.evidence)
     shown = simplify.choose_periods(len(boundaries), len(shapes) * len(tables) + n_evidence)
     if len(shown) < len(boundaries):
@@ -60,8 +55,12 @@ def gather(result: Result) -> tuple[dict[str, Any], list[str]]:
         "shown": shown,
         "map": plane.backdrop(roads["x"], roads["y"]),
         "roads": roads | _road_facts(result, lines.segment),
-        "values": {name: fixed(matrix) for name, matrix in values.items()},
-        "layers": spread_layers(result, lines.segment, years, values),
+        "values": {
+            name: fixed(matrix, 2 if name in chances else DECIMALS)
+            for name, matrix in values.items()
+        },
+        "layers": dates.date_layers(result, lines.segment, years, values)
+        | spread_layers(result, lines.segment, years, values),
         "looks": looks(),
         "routes": routes.site_routes(result, lines, notes),
         "parents": routes.parents(result, lines),
@@ -75,15 +74,32 @@ def gather(result: Result) -> tuple[dict[str, Any], list[str]]:
         "components": _outline(result.repairs[is_component], plane),
         "words": result.model.words._asdict(),
     }
-    return data, notes
+    return data | dates.date_tables(result, lines, plane), notes
+
+
+def _lines(result: Result, notes: list[str]) -> Lines:
+    segments = result.segments
+    if result.dates is None:
+        priority = segments[period_columns("p", result.boundaries)[-1]]
+        chosen = "the segment with the highest final probability"
+    else:
+        priority, chosen = -result.dates["order"], "the earliest segment"
+    lines = merge_lines(segments.geometry.to_numpy(), priority.to_numpy(), simplify.LINES)
+    if len(lines.segment) < len(segments):
+        notes.append(
+            f"The {len(segments):,} segments are drawn as {len(lines.segment):,} lines. Each shows "
+            f"{chosen} of those that it stands for, and follows their course only roughly."
+        )
+    return lines
 
 
 def _years(result: Result) -> list[int]:
     """List every year that the page may have to write."""
     tables = [table for table in (result.sites, result.evidence) if table is not None]
-    dates = [table[end] for table in tables for end in ("year_from", "year_to")]
-    dates += [result.segments["built"], pd.Series(result.boundaries)]
-    return sorted({int(year) for column in dates for year in column.dropna().unique()})
+    columns = [table[end] for table in tables for end in ("year_from", "year_to")]
+    columns += [result.segments["built"], pd.Series(result.boundaries)]
+    years = {int(year) for column in columns for year in column.dropna().unique()}
+    return sorted(years.union(dates.years_shown(result)))
 
 
 def _road_facts(result: Result, drawn: Ints) -> dict[str, Any]:

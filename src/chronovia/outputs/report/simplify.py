@@ -11,6 +11,9 @@ VALUES = 6_000_000
 ROUTE_STEPS = 1_000_000
 PARENT_SEARCH = 20_000
 """The most sites for which each parent's own route is searched."""
+DRAWN_YEARS = 320_000
+"""The most years, over all stretches and histories, from which a journey's way is chosen."""
+JOURNEY_SITES = 5_000
 
 
 def choose_periods(n_periods: int, values_per_period: int) -> Ints:

@@ -6,7 +6,7 @@ import { brief, year } from "./words.js";
 
 const identity = (value) => value;
 
-function roundTicks(low, high, count) {
+export function roundTicks(low, high, count) {
   const rough = (high - low) / count;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
@@ -21,7 +21,7 @@ function yearAxis(years) {
   return { domain, ticks: years.length > 20 && round.length > 2 ? round : years };
 }
 
-function scale({ domain: [low, high] }, from, to) {
+export function scale({ domain: [low, high] }, from, to) {
   return (value) => from + ((value - low) / (high - low)) * (to - from);
 }
 

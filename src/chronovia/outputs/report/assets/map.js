@@ -12,7 +12,7 @@ import { surface } from "./pen.js";
 import { pick } from "./pick.js";
 import { KINDS, pointsOf, titleOf } from "./selection.js";
 import { boxOf, pointOf, View } from "./view.js";
-import { by } from "./words.js";
+import { by, position } from "./words.js";
 
 const PAINTERS = { land: paintLand, roads: paintRoads, marks: paintMarks };
 
@@ -72,6 +72,7 @@ export class RoadMap {
     this.address.leave();
     const overlay = KINDS[selected.kind].overlay?.(selected);
     if ($(`show-${overlay}`)) this.update({ overlays: this.state.overlays.add(overlay) });
+    if (KINDS[selected.kind].layer) this.update({ layer: KINDS[selected.kind].layer(this.state.layer) });
     const points = pointsOf(selected);
     const near = this.view.homeScale * clamp(Math.sqrt(data.sites.x.length) / 2.5, 2, 60);
     if (points.length) this.view.fit(boxOf(points), 40, { repair: Infinity, road: 2 * near }[selected.kind] ?? near);
@@ -90,16 +91,18 @@ export class RoadMap {
   link(selected, text = titleOf(selected)) {
     return link(text, () => {
       this.goTo({ ...selected });
-      $("details").querySelector("h3").focus({ preventScroll: true });
+      this.focusPanel();
     });
+  }
+
+  focusPanel() {
+    $("details").querySelector("h3").focus({ preventScroll: true });
   }
 
   hover(point) {
     this.pointer = point;
     const found = point && pick(this.view, this.state, point, 8);
-    const degrees = (value, signs) => `${Math.abs(value).toFixed(3)}° ${signs[Number(value < 0)]}`;
-    const [lon, lat] = point ? this.view.degrees(...point) : [];
-    fill($("position"), point && `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`);
+    fill($("position"), point && position(...this.view.degrees(...point)));
     $("canvases").classList.toggle("pointing", Boolean(found));
     $("tip").hidden = !found;
     if (!found) return;

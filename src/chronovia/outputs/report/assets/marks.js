@@ -5,7 +5,7 @@ import { clamp, largest, present } from "./dom.js";
 import { classOf, periodOf } from "./layers.js";
 import { paintNames } from "./names.js";
 import { boldness, linesIn } from "./paint.js";
-import { mark, MARK_RADIUS, stroke } from "./pen.js";
+import { FONT, mark, MARK_RADIUS, stroke } from "./pen.js";
 import { parentsOf, routeOf, USERS_LISTED, usersOf } from "./relations.js";
 import { KINDS, pointsOf } from "./selection.js";
 import { boxOf, pointOf, verticesOf } from "./view.js";
@@ -28,6 +28,8 @@ function placesShown({ layer, overlays }) {
   return [
     overlays.has("evidence") && ["evidence", data.evidence, evidenceMark],
     (overlays.has("sites") || layer.key === "stability") && ["site", data.sites, siteMark],
+    overlays.has("contradictions") && ["contradiction", data.contradictions, () => "contradiction"],
+    layer.key === "survey" && ["survey", data.survey, () => "survey"],
   ].filter(present);
 }
 
@@ -70,13 +72,23 @@ export function paintMarks(pen, view, state) {
   if (overlays.has("repairs")) stroke(pen, view, data.mended, linesIn(view, data.mended), data.looks.lines.repair);
   const chief = [selected && paintSelected(pen, view, state), layer.key === "stability" && paintStability(pen, view)];
   const bold = boldness(marks.length * 9, view);
-  for (const { x, y, look } of marks) mark(pen, x, y, look, bold);
+  for (const { kind, x, y, look } of marks) if (kind !== "survey") mark(pen, x, y, look, kind === "contradiction" ? 1 : bold);
 
   // On the whole map of a large study, names would hide the roads.
   const sites = marks.filter(({ kind }) => kind === "site").map(({ row }) => row);
   const isNamed = !view.atHome || sites.length * 5000 < view.width * view.height;
   const focus = (selected && pointsOf(selected)[0]) ?? [view.x, view.y];
   paintNames(pen, view, chief.flat().filter(present), isNamed ? sites : [], focus);
+  paintRanks(pen, marks.filter(({ kind }) => kind === "survey"));
+}
+
+/** Number the places to look, with the best on top. */
+function paintRanks(pen, places) {
+  for (const { row, x, y, look } of places.reverse()) {
+    mark(pen, x, y, look, 1.3);
+    Object.assign(pen, { font: `600 10px ${FONT}`, textAlign: "center", textBaseline: "middle", fillStyle: look.edge });
+    pen.fillText(row + 1, x, y + 0.5);
+  }
 }
 
 function ring(pen, view, places, row, radius, look) {
@@ -133,7 +145,7 @@ function paintSelected(pen, view, { selected, parent, layer, step }) {
   if (kind === "journey") sites = [row, selected.to];
   const colourOf = (line) => (kind === "repair" ? data.looks.lines.repair : layer.styles[classOf(layer, line, step)]).colour;
   if (paths) outline(pen, view, ...paths(selected), colourOf);
-  else ring(pen, view, places(), row, 10, look);
+  else ring(pen, view, places(), row, kind === "survey" ? 13 : 10, look);
   for (const site of sites) ring(pen, view, data.sites, site, 7.5, look);
   return kind === "site" ? [row, ...sites] : sites;
 }

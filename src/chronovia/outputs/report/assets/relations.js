@@ -8,6 +8,8 @@ export const USERS_LISTED = 8;
 
 export const parentsOf = (row) => range(data.parents.start[row], data.parents.start[row + 1]);
 
+export const linesOfNamed = (row) => [...data.named.line.subarray(data.named.start[row], data.named.start[row + 1])];
+
 /** The [line, probability] of each step of one of some routes. */
 export const routeOf = ({ start, line, probability }, index) =>
   range(start[index], start[index + 1]).map((i) => [line[i], probability[i] / whole()]);

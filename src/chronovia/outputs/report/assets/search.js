@@ -1,9 +1,9 @@
-// Finds a site or an item of evidence by its name or id, or a segment by its number.
+// Finds a named road, a site or an item of evidence by its name or id, or a segment by its number.
 
 import { data } from "./data.js";
 import { fill, html, own } from "./dom.js";
 import { titleOf } from "./selection.js";
-import { dateOf, number, periodEnd, plain } from "./words.js";
+import { dateOf, number, periodEnd, plain, year } from "./words.js";
 
 const MOST_FOUND = 50;
 
@@ -18,11 +18,12 @@ function matching(kind, rows, wanted, hint) {
 }
 
 const dateHint = (places, row) => dateOf(places, row) || periodEnd(places.period[row]);
-const sitesNamed = (wanted) => matching("site", data.sites, wanted, (row) => dateHint(data.sites, row));
+export const sitesNamed = (wanted) => matching("site", data.sites, wanted, (row) => dateHint(data.sites, row));
 
 export function everything(wanted) {
   const line = data.roads.segment.indexOf(Number(wanted.match(/^(?:segment\s*)?(\d+)$/)?.[1]));
   return [
+    ...matching("named", data.named, wanted, (row) => `road ${year(data.named.year[row])}`),
     ...sitesNamed(wanted),
     ...matching("evidence", data.evidence, wanted, (row) => `evidence ${dateHint(data.evidence, row)}`),
     ...(line < 0 ? [] : [{ kind: "road", row: line, closeness: 2, hint: () => "" }]),

@@ -2,6 +2,8 @@
 
 import { data } from "./data.js";
 import { $, fill, html, present } from "./dom.js";
+import { drawContradictions, drawNamedRoads, drawSurvey } from "./findings.js";
+import { wireJourneyForm } from "./journey.js";
 import { findSpots } from "./relations.js";
 import { evidenceChart } from "./spread.js";
 import { browse, numberColumn, pager, textColumn, yearColumn } from "./table.js";
@@ -55,6 +57,7 @@ function drawEvidence(map) {
   const columns = [
     ...placeColumns(map, "evidence", evidence, outcome),
     evidence.kind?.some((kind) => kind !== "in use") && textColumn("Kind", "What it says of the road at that date.", (row) => evidence.kind[row]),
+    textColumn("In the dating", "Whether it helped to date its road, or why not.", (row) => evidence.dating?.[row]),
     numberColumn("Probability", "The highest probability of spread among the roads nearby, by the end of its period.", probability, fixed),
     numberColumn("Percentile", "The share of ordinary road that has a lower probability in that period.", (row) => evidence.percentile?.[row], decimals(2)),
     numberColumn("Nearest site (km)", "The straight distance to the nearest site that takes part.", (row) => evidence.site_km?.[row], decimals(1)),
@@ -85,6 +88,10 @@ function drawStability(map) {
 }
 
 export const SECTIONS = {
+  "named-table": drawNamedRoads,
+  "journey-form": wireJourneyForm,
+  "contradictions-table": drawContradictions,
+  "survey-table": drawSurvey,
   "evidence-curves": drawEvidenceCurves,
   "sites-table": drawSites,
   "evidence-table": drawEvidence,

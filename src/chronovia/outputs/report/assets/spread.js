@@ -55,9 +55,9 @@ export function spreadAlong(map, line, width) {
       ["Active by", isInformed && reached(roads.active_by)],
       ["Sensitivity", series.mse && map.timed((step) => fixed(series.mse[step]))],
       ["Ensemble", series.mean && map.timed((step) => `${fixed(series.mean[step])} ± ${fixed(series.sd[step])}`)],
-      ...[10, 50, 90].map((percent) => [`Mean ${percent / 100} by`, reached(roads[`reaches_${percent}`])]),
+      ...[10, 50, 90].map((level) => [`Mean ${level / 100} by`, reached(roads[`reaches_${level}`])]),
     ]),
-    byPeriod("Values by period", Object.entries(series).map(([name, row]) => [headings[name], row])),
+    byPeriod("Values by period", Object.entries(series).map(([name, row]) => [headings[name], row]), fixed),
   ];
 }
 

@@ -4,7 +4,7 @@
 // that, the `value` to sort by, a `look` and a sentence `about` itself.
 
 import { fill, html, own, pairs, present, range } from "./dom.js";
-import { fixed, number, plain, shownYears, year } from "./words.js";
+import { number, plain, shownYears, year } from "./words.js";
 
 const ROWS_ON_A_PAGE = 10;
 const ROWS_PRINTED = 2000;
@@ -26,20 +26,20 @@ export function table(columns, rows, heading = (column) => html("th", { class: c
 }
 
 /** A folded table of probabilities by period. Each of the `series` is [heading, values]. */
-export function byPeriod(summary, series) {
+export function byPeriod(summary, series, write) {
   const years = shownYears();
-  const columns = series.map(([heading, values]) => numberColumn(heading, "", (i) => values[i], fixed));
+  const columns = series.map(([heading, values]) => numberColumn(heading, "", (i) => values[i], write));
   return html("details", {}, html("summary", {}, summary), table([textColumn("By", "", (i) => year(years[i])), ...columns], range(0, years.length)));
 }
 
 /** Give a `node` that can `show` a list a page at a time. On paper, it shows up to `printed` items. */
 export function pager(size, printed, noun, draw) {
-  const [body, position] = [html("div"), html("span", { role: "status" })];
+  const [body, status] = [html("div"), html("span", { role: "status" })];
   let [items, first] = [[], 0];
   const drawFrom = (start, count) => {
     const end = Math.min(start + count, items.length);
     fill(body, draw(items.slice(start, end)));
-    fill(position, items.length > count && `${number(start + 1)}–${number(end)} of ${number(items.length)} ${noun}`);
+    fill(status, items.length > count && `${number(start + 1)}–${number(end)} of ${number(items.length)} ${noun}`);
   };
   const turn = (pages) => {
     first += pages * size;
@@ -56,7 +56,7 @@ export function pager(size, printed, noun, draw) {
     [items, first] = [list, 0];
     turn(0);
   };
-  return { node: [body, html("div", { class: "pager" }, position, back, next)], show };
+  return { node: [body, html("div", { class: "pager" }, status, back, next)], show };
 }
 
 const alphabetically = new Intl.Collator("en", { numeric: true }).compare;

@@ -12,8 +12,13 @@ export const number = (value, digits = 0) => (present(value) ? FORMATS[digits].f
 export const decimals = (digits) => (value) => number(value, digits);
 export const brief = (value) => (present(value) ? value.toLocaleString("en", { maximumSignificantDigits: 3 }) : "");
 export const kilometres = (value) => (!present(value) ? "" : value < 1 ? `${number(value * 1000)} m` : `${number(value, 1)} km`);
+/** A figure of the dating, which is shown to two decimals. */
+export const rough = (packed) => number(packed / whole(), 2);
+export const percent = (share) => `${number(100 * share, share < 0.01 ? 2 : 1)}%`;
+const degrees = (value, signs) => `${Math.abs(value).toFixed(3)}° ${signs[Number(value < 0)]}`;
+export const position = (lon, lat) => `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`;
 export const year = (value) => data.labels[value] ?? "";
-const yearRange = (from, to) => (year(from) === year(to) ? year(from) : `${year(from)} to ${year(to)}`);
+export const yearRange = (from, to) => (year(from) === year(to) ? year(from) : `${year(from)} to ${year(to)}`);
 export const periodEnd = (period) => year(data.boundaries[period]);
 export const by = (period) => `by ${periodEnd(period)}`;
 /** The year in which a road reaches a level. It may still do so after the last period. */
