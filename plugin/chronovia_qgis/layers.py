@@ -121,9 +121,10 @@ class _Styler(QgsProcessingLayerPostProcessorInterface):
         layer.loadDefaultStyle()
         if node := context.project().layerTreeRoot().findLayer(layer.id()):
             node.setItemVisibilityChecked(self.shown)
-            node.setExpanded(self.main)
-        if self.main and iface:
-            iface.setActiveLayer(layer)
+            node.setExpanded(False)
+            if self.main and iface:
+                iface.setActiveLayer(layer)
+                iface.layerTreeView().expandRecursively(iface.layerTreeView().node2index(node))
         self.alive.remove(self)
 
 
