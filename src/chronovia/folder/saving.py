@@ -7,7 +7,7 @@ from chronovia.basics.errors import InputError
 from chronovia.basics.progress import Tracker
 from chronovia.folder.provenance import as_read, input_files, write_study
 from chronovia.folder.store import STORE, write_store
-from chronovia.outputs.figure_process import FigureProcess
+from chronovia.outputs.figure_process import FigureProcess, Stage
 from chronovia.outputs.gis import write_geopackage
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.tables import write_csv
@@ -75,7 +75,7 @@ def write_folder(
     frames = {name: as_read(frame) for name, frame in result.frames.items()}
     result = _in_segment_order(replace(result, record=record, frames=frames))
     if figures:
-        figures.add_dates(result)
+        figures.offer(result, Stage.DATED)
     with staged(folder, KIND, keep=input_files(result)) as stage:
         with tracker.step("writing"):
             _write_data(result, stage, folder)

@@ -1,4 +1,4 @@
-"""Drawing the figures in a second process, while the first dates the roads and writes tables.
+"""Drawing the figures in a second process, while the first goes on with the run.
 
 Matplotlib holds the interpreter's lock, so a thread would gain nothing. The process is forked,
 which hands it the result without a copy. That is safe only on Linux. Elsewhere, or if the process
@@ -13,6 +13,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from enum import IntEnum
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,9 +21,26 @@ from tempfile import TemporaryDirectory
 from chronovia.basics.threads import thread_count
 from chronovia.results.result import Result
 
-_FROM_DATING = ("record", "dates", "roads", "survey")
-"""The parts of a result that the figures take from the dating step."""
-_HANDOVER = "dating.pickle"
+_LATER_PARTS = (
+    "record",
+    "evidence",
+    "sensitivity",
+    "stability",
+    "ensemble",
+    "tables",
+    "dates",
+    "roads",
+    "survey",
+)
+"""What the figures take from the steps that follow the activation."""
+
+
+class Stage(IntEnum):
+    """How far a run is. Each figure can be drawn from some stage on."""
+
+    ACTIVATED = 0
+    JUDGED = 1
+    DATED = 2
 
 
 def _can_fork() -> bool:
@@ -35,34 +53,35 @@ class FigureProcess(ExitStack):
 
     _pipe: Connection | None = None
 
-    def start(self, result: Result) -> None:
-        """Begin with the figures of the paper's model, which need no dates."""
-        if self._pipe or not _can_fork():
-            return
+    def offer(self, result: Result, stage: Stage) -> None:
+        """Have the figures drawn that a result supports at this stage."""
+        if self._pipe:
+            parts = {name: getattr(result, name) for name in _LATER_PARTS}
+            changed = {n: part for n, part in parts.items() if part is not getattr(self._last, n)}
+            try:
+                # The pipe holds too little to take the tables while the process is busy.
+                (self._scratch / stage.name).write_bytes(pickle.dumps(changed))
+                self._pipe.send(stage)
+            except OSError:
+                self._pipe = None
+                self.close()
+        elif _can_fork():
+            self._fork(result, stage)
+        self._last: Result = result
+
+    def _fork(self, result: Result, stage: Stage) -> None:
         with suppress(OSError), warnings.catch_warnings():
             # Python warns of forks beside threads. Ours only print, and the child does not.
             warnings.simplefilter("ignore", DeprecationWarning)
             self._scratch = Path(self.enter_context(TemporaryDirectory(prefix="chronovia-")))
             ours, theirs = map(self.enter_context, multiprocessing.Pipe())
-            arguments = result, self._scratch, theirs, ours
+            arguments = result, stage, self._scratch, theirs, ours
             process = multiprocessing.get_context("fork").Process(target=_draw, args=arguments)
             process.start()
             self.callback(process.join)
             self.callback(process.kill)
             theirs.close()
             self._pipe = ours
-
-    def add_dates(self, result: Result) -> None:
-        """Have the figures of the dating step drawn next, from the finished result."""
-        self.start(result)
-        if self._pipe:
-            try:
-                parts = {name: getattr(result, name) for name in _FROM_DATING}
-                # The pipe holds too little to take the tables while the process is busy.
-                (self._scratch / _HANDOVER).write_bytes(pickle.dumps(parts))
-                self._pipe.send(None)
-            except OSError:
-                self._pipe = None
 
     def collect(self, result: Result, folder: Path, advance: Callable[[int, int], None]) -> None:
         """Wait for all the figures, and put them in a folder."""
@@ -77,23 +96,28 @@ class FigureProcess(ExitStack):
         write_planned(plan_figures(result), folder, result.study.figures.formats, advance)
 
 
-def _draw(result: Result, scratch: Path, pipe: Connection, parents_end: Connection) -> None:
+def _draw(
+    result: Result, stage: Stage, scratch: Path, pipe: Connection, parents_end: Connection
+) -> None:
     """Be the second process. It says nothing: after a failure the first draws, and reports."""
     try:
         parents_end.close()  # so that the pipe breaks if the first process dies
         warnings.simplefilter("ignore")
         sys.stdout = sys.stderr = None
-        from chronovia.outputs.figures.files import DATING_FIGURES, plan_figures, write_planned
+        from chronovia.outputs.figures.files import plan_figures, write_planned
 
-        def wait_for_dates(done: int, total: int) -> None:
+        plans = plan_figures(result)
+        needs = [plan.needs for plan in plans.values()]
+
+        def wait_for_next(done: int, total: int) -> None:
+            nonlocal stage
             pipe.send((done, total))
-            if done == total - len(DATING_FIGURES):
-                pipe.recv()
+            while done < total and stage < needs[done]:
+                stage = pipe.recv()
                 # This copy of the result is changed in place, to keep all that was prepared for it.
-                vars(result).update(pickle.loads((scratch / _HANDOVER).read_bytes()))
+                vars(result).update(pickle.loads((scratch / stage.name).read_bytes()))
 
-        formats = result.study.figures.formats
-        write_planned(plan_figures(result), scratch / "figures", formats, wait_for_dates)
+        write_planned(plans, scratch / "figures", result.study.figures.formats, wait_for_next)
         pipe.send(None)
     finally:
         os._exit(0)

@@ -10,6 +10,7 @@ import pandas as pd
 from chronovia.analysis.verdict import verdict
 from chronovia.basics.progress import Tracker
 from chronovia.engine.executor import Executor
+from chronovia.outputs.figure_process import Stage
 from chronovia.pipeline.activation import activation
 from chronovia.pipeline.dating import dating
 from chronovia.pipeline.gather import Frames
@@ -32,17 +33,49 @@ def analyse(
     frames: Frames,
     executor: Executor,
     tracker: Tracker,
-    before_dating: Callable[[Result], None] | None = None,
+    offer: Callable[[Result, Stage], None] | None = None,
 ) -> Result:
     """Run the steps that the study wants.
 
-    ``before_dating`` gets the result of the paper's model, to draw it while the roads are dated.
+    ``offer`` gets the result as it grows, so that it can be drawn while the run goes on.
     """
     inputs, network, advance = prepared.inputs, prepared.network, tracker.advance
     study, steps = inputs.study, Steps(inputs.study, tracker)
     with tracker.step("activation"):
         activated = activation(prepared, advance)
     model = activated.model
+    record = Summary(
+        format=FORMAT,
+        title=study.title,
+        versions={"python": platform.python_version(), **{p: version(p) for p in _PACKAGES}},
+        seed=study.seed,
+        inputs=_checksums(study),
+        boundaries=inputs.boundaries,
+        understood=inputs.understood,
+        counts=activated.counts,
+        model=prepared.parameters,
+        steps=tuple(steps.ran),
+        skipped={},
+        notes=(*notices(prepared), *activated.notes),
+        seconds={},
+        verdict=(),
+    )
+    result = Result(
+        study=study,
+        record=record,
+        segments=activated.segments,
+        sites=activated.sites,
+        parents=activated.parents,
+        repairs=network.repairs,
+        waterways=network.waterways,
+        model=model,
+        road_names=road_names(network),
+        model_sites=pd.DataFrame(prepared.sites[["id", "name", "period", "role"]]),
+        frames=frames,
+    )
+    if offer:
+        offer(result, Stage.ACTIVATED)
+
     judged = steps.run("validation", validation, prepared, activated) or Judged(inputs.evidence)
     judged = steps.run("fit", fit, prepared, activated, judged, executor, advance) or judged
     judged = steps.run("calibration", calibration, prepared, model, judged, advance) or judged
@@ -58,50 +91,33 @@ def analyse(
         calibration=judged.calibration,
         rho=prepared.parameters.rho,
     )
-    record = Summary(
-        format=FORMAT,
-        title=study.title,
-        versions={"python": platform.python_version(), **{p: version(p) for p in _PACKAGES}},
-        seed=study.seed,
-        inputs=_checksums(study),
-        boundaries=inputs.boundaries,
-        understood=inputs.understood,
-        counts=activated.counts,
-        model=prepared.parameters,
-        steps=tuple(steps.ran),
-        skipped=steps.skipped,
-        notes=(*notices(prepared), *activated.notes, *steps.notes),
-        seconds=tracker.seconds,
-        validation=judged.validation,
-        fit=judged.fit,
-        truth=judged.truth,
-        sweep=judged.sweep,
-        calibration=judged.calibration,
-        sensitivity=shifted.record if shifted else None,
-        ensemble=drawn.record if drawn else None,
-        verdict=tuple(on_the_spread),
-    )
-    evidence = judged.evidence
-    result = Result(
-        study=study,
+    findings = {
+        "steps": tuple(steps.ran),
+        "skipped": dict(steps.skipped),
+        "notes": (*record.notes, *steps.notes),
+        "seconds": dict(tracker.seconds),
+        "validation": judged.validation,
+        "fit": judged.fit,
+        "truth": judged.truth,
+        "sweep": judged.sweep,
+        "calibration": judged.calibration,
+        "sensitivity": shifted.record if shifted else None,
+        "ensemble": drawn.record if drawn else None,
+        "verdict": tuple(on_the_spread),
+    }
+    record, evidence = record.model_copy(update=findings), judged.evidence
+    result = replace(
+        result,
         record=record,
-        segments=activated.segments,
-        sites=activated.sites,
-        parents=activated.parents,
-        repairs=network.repairs,
-        waterways=network.waterways,
-        model=model,
-        road_names=road_names(network),
-        model_sites=pd.DataFrame(prepared.sites[["id", "name", "period", "role"]]),
         evidence=None if evidence is None else public_periods(evidence, len(inputs.boundaries)),
         sensitivity=shifted.table if shifted else None,
         stability=left_out,
         ensemble=drawn.table if drawn else None,
         tables=judged.tables,
-        frames=frames,
     )
-    if before_dating:
-        before_dating(result)
+    if offer:
+        offer(result, Stage.JUDGED)
+
     dated = steps.run("dating", dating, prepared, advance)
     if dated is None:
         return result

@@ -81,7 +81,7 @@ def run(
     figures, report = (out is not None and s in wanted_steps(study) for s in ("figures", "report"))
     with connect(scheduler) as executor, tracking(progress) as tracker, FigureProcess() as drawing:
         prepared = prepare(study, frames, influence, tracker)
-        result = analyse(prepared, frames, executor, tracker, drawing.start if figures else None)
+        result = analyse(prepared, frames, executor, tracker, drawing.offer if figures else None)
         if out is None:
             return result
         return write_folder(result, Path(out), tracker, drawing if figures else None, report=report)

@@ -33,6 +33,7 @@ def test_crowded_maps_get_a_page_for_each_period(result, monkeypatch, tmp_path):
     monkeypatch.setattr(panels, "CROWDED_SITES", 10)
     monkeypatch.setattr(panels, "PANELS_OF_CROWDED", 2)
     monkeypatch.setattr("chronovia.outputs.figures.files.SPREAD_FIGURES", ())
+    monkeypatch.setattr("chronovia.outputs.figures.files.FIRST_FIGURES", ())
     monkeypatch.setattr("chronovia.outputs.figures.files.DATING_FIGURES", ())
     files = figures.write_figures(result, tmp_path, ["svg"])
     assert [file.stem for file in files] == [f"activation_{y}" for y in ("100bc", "50bc", 0, 50)]
@@ -100,8 +101,8 @@ def test_a_run_writes_only_png_and_never_loads_pyplot(tmp_path):
 def test_a_gif_has_a_frame_for_each_period(dated, tmp_path):
     files = figures.write_figures(dated, tmp_path, ["gif"])
     assert [file.name for file in files] == [
-        "cascade_growth.gif",
         "activation.gif",
+        "cascade_growth.gif",
         "network_by_period.gif",
     ]
     for file in files:

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from drawing import study
 
+import chronovia
 from chronovia import figures
 from chronovia.outputs import figure_process
-from chronovia.outputs.figure_process import FigureProcess
+from chronovia.outputs.figure_process import FigureProcess, Stage
 from chronovia.outputs.figures import files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -17,7 +19,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 @pytest.fixture(autouse=True)
 def _few_figures_on_two_cores(monkeypatch):
     monkeypatch.setattr(figure_process, "thread_count", lambda: 2)
-    monkeypatch.setattr(files, "SPREAD_FIGURES", (figures.active_by, figures.least_stable))
+    monkeypatch.setattr(files, "FIRST_FIGURES", (figures.active_by,))
+    monkeypatch.setattr(files, "SPREAD_FIGURES", (figures.least_stable,))
 
 
 def contents(folder):
@@ -27,8 +30,9 @@ def contents(folder):
 def collected(early, finished, folder):
     reports = []
     with FigureProcess() as drawing:
-        drawing.start(early)
-        drawing.add_dates(finished)
+        drawing.offer(replace(early, stability=None), Stage.ACTIVATED)
+        drawing.offer(early, Stage.JUDGED)
+        drawing.offer(finished, Stage.DATED)
         drawing.collect(finished, folder, lambda *progress: reports.append(progress))
     assert reports[-1] == (6, 6)
     return contents(folder)
@@ -57,7 +61,17 @@ def test_a_cancelled_run_leaves_no_process_and_no_file(dated, tmp_path, monkeypa
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     before = psutil.Process().children()
     with FigureProcess() as drawing:
-        drawing.start(dated)
+        drawing.offer(dated, Stage.ACTIVATED)
         assert len(psutil.Process().children()) == len(before) + 1
     assert psutil.Process().children() == before
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_run_writes_the_figures_that_its_result_gives(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr(figure_process, "thread_count", lambda: 2)
+    study(full=True, out=tmp_path / "run")
+    figures.write_figures(chronovia.load(tmp_path / "run"), tmp_path / "again")
+    written = contents(tmp_path / "run" / "figures")
+    assert len(written) == len(files.FIGURES) - 1  # its roads have no names
+    assert written == contents(tmp_path / "again")

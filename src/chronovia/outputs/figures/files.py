@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from chronovia.basics.years import period_columns
+from chronovia.outputs.figure_process import Stage
 from chronovia.outputs.figures import (
     cascades,
     charts,
@@ -37,19 +38,22 @@ DATING_FIGURES: tuple[Draw, ...] = (
     road_chart.named_roads,
     dating.survey,
 )
-SPREAD_FIGURES: tuple[Draw, ...] = (
+FIRST_FIGURES: tuple[Draw, ...] = (
     maps.input_map,
-    cascades.cascade_growth,
     maps.network,
+    maps.active_by,
+    periods.activation,
+)
+"""These are drawn beside the other steps of a run. More would take a core that those can use."""
+SPREAD_FIGURES: tuple[Draw, ...] = (
+    cascades.cascade_growth,
     cascades.cascade_on_roads,
     sites.site_routes,
-    periods.activation,
     periods.rank_shift,
     periods.activation_with_evidence,
     curves.evidence_curves,
     periods.sensitivity,
     sites.least_stable,
-    maps.active_by,
     charts.fit,
     charts.truth,
     charts.reliability,
@@ -59,17 +63,18 @@ SPREAD_FIGURES: tuple[Draw, ...] = (
     periods.ensemble_deviation,
     maps.ensemble_dates,
 )
-FIGURES = DATING_FIGURES + SPREAD_FIGURES
+FIGURES = DATING_FIGURES + FIRST_FIGURES + SPREAD_FIGURES
 ANIMATED: tuple[Draw, ...] = (dating.network_by_period, periods.activation, cascades.cascade_growth)
 _SETTINGS = {"pdf.fonttype": 42, "svg.fonttype": "none", "svg.hashsalt": "chronovia"}
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 class Plan(NamedTuple):
-    """What draws a figure, and the years of its frames if it can be animated."""
+    """What draws a figure, the years of its frames if it is animated, and the stage it needs."""
 
     draw: Draw
     frames: Sequence[int]
+    needs: Stage
 
 
 @contextmanager
@@ -134,22 +139,23 @@ def write_figure(draw: Draw, stem: str | Path, formats: Sequence[str] = ("png",)
 
 
 def plan_figures(result: Result) -> dict[str, Plan]:
-    """Say what to draw under each file's name. The figures of the dating step come last.
+    """Say what to draw under each file's name. What can be drawn earliest comes first.
 
     Where the maps are too crowded for all periods to share a page, each also gets its own.
     """
     years = result.boundaries
 
-    def planned(figures: Sequence[Draw]) -> dict[str, Plan]:
+    def planned(figures: Sequence[Draw], needs: Stage) -> dict[str, Plan]:
         return {
-            f.__name__: Plan(partial(f, result), years if f in ANIMATED else ()) for f in figures
+            f.__name__: Plan(partial(f, result), years if f in ANIMATED else (), needs)
+            for f in figures
         }
 
-    plans = planned(SPREAD_FIGURES)
+    plans = planned(FIRST_FIGURES, Stage.ACTIVATED) | planned(SPREAD_FIGURES, Stage.JUDGED)
     if most_panels(len(years), len(modelled_sites(result))) < len(years) <= MOST_PANELS:
         for year, name in zip(years, period_columns("activation", years), strict=True):
-            plans[name] = Plan(partial(periods.activation, result, year), ())
-    return plans | planned(DATING_FIGURES)
+            plans[name] = Plan(partial(periods.activation, result, year), (), Stage.JUDGED)
+    return plans | planned(DATING_FIGURES, Stage.DATED)
 
 
 def write_planned(
@@ -162,7 +168,7 @@ def write_planned(
     folder.mkdir(parents=True, exist_ok=True)
     files: list[Path] = []
     canvas = Canvas()
-    for done, (name, (draw, frames)) in enumerate(plans.items(), 1):
+    for done, (name, (draw, frames, _)) in enumerate(plans.items(), 1):
         with suppress(NothingToDrawError):
             files += _write_still(draw, folder / name, formats, canvas)
             if "gif" in formats and frames:
