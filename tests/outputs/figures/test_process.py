@@ -73,5 +73,6 @@ def test_a_run_writes_the_figures_that_its_result_gives(tmp_path, monkeypatch):
     study(full=True, out=tmp_path / "run")
     figures.write_figures(chronovia.load(tmp_path / "run"), tmp_path / "again")
     written = contents(tmp_path / "run" / "figures")
-    assert len(written) == len(files.FIGURES) - 1  # its roads have no names
+    missing = {f"{figure.__name__}.png" for figure in files.FIGURES} - set(written)
+    assert missing == {"named_roads.png", "survey.png"}  # no road has a name, and each has a year
     assert written == contents(tmp_path / "again")

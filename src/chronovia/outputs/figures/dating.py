@@ -114,8 +114,10 @@ def network_by_period(result: Result, years: Years = None, *, ax: Target = None)
 
 def survey(result: Result, *, ax: Target = None) -> Axes:
     """Map the places where one new date would tell the most, over how sure each road's date is."""
-    if result.dates is None or result.survey is None or result.survey.empty:
+    if result.dates is None or result.survey is None:
         raise without_step(result, "dating")
+    if result.survey.empty:
+        raise nothing_to_draw("No new date would tell anything.", "See result.dates.")
     places = result.survey.nsmallest(MOST_PLACES, "rank")
     lonlat = places[["lon", "lat"]].to_numpy(float)
     maps = whole_maps(result, [None], ax, theme.SURVEY_QUESTION)
