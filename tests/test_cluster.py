@@ -76,3 +76,24 @@ def test_a_scheduler_without_workers_is_named(study, monkeypatch):
         pytest.raises(chronovia.InputError, match="has no workers"),
     ):
         chronovia.run(study, scheduler=empty.scheduler_address)
+
+
+@pytest.mark.parametrize("lost", ["workers", "scheduler"])
+def test_a_cluster_that_is_lost_midway_is_named(study, monkeypatch, lost):
+    monkeypatch.setattr("chronovia.engine.executor.WORKER_SECONDS", 1)
+    monkeypatch.setattr("chronovia.engine.executor.CONNECT_SECONDS", 2)
+    notes, stopped = [], []
+
+    def stop(progress):
+        notes.append(progress.note)
+        if progress.step == "sensitivity" and progress.done and not stopped:
+            stopped.append(cluster.scale(0) if lost == "workers" else cluster.close())
+
+    message = "lost all its workers" if lost == "workers" else "scheduler was lost"
+    options = {"steps": ["sensitivity"], "sensitivity": {"draws": 100_000}, "progress": stop}
+    with (
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK) as cluster,
+        pytest.raises(chronovia.InputError, match=message),
+    ):
+        chronovia.run(study, scheduler=cluster.scheduler_address, **options)
+    assert lost == "scheduler" or any("no workers" in note for note in notes)

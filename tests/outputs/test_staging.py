@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -167,9 +168,28 @@ def test_a_read_only_folder_is_refused(tmp_path, monkeypatch):
     def forbidden(*_, **__):
         raise PermissionError(errno.EACCES, "no")
 
-    monkeypatch.setattr(os, "mkdir", forbidden)  # permissions do not bind root
-    with pytest.raises(InputError, match="Permission denied"):
-        check_free(tmp_path / "results", FIRST, "results")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "open", forbidden)  # permissions do not bind root
+        for folder in (tmp_path, tmp_path / "results"):
+            with pytest.raises(InputError, match="Permission denied"):
+                check_free(folder, FIRST, "results")
+
+
+@pytest.mark.parametrize("siblings", [False, True])
+def test_runs_that_write_at_once_take_turns(tmp_path, caplog, siblings):
+    def run(number):
+        for turn in range(8):
+            folder = tmp_path / str(turn) / (str(number) if siblings else "results")
+            check_free(folder, FIRST, "results")
+            publish(folder, dict.fromkeys(FIRST, str(number)))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(run, range(4)))
+    assert not caplog.records
+    for folder in tmp_path.glob("*/*"):
+        assert visible(folder).keys() == FIRST.keys()
+        assert len(set(visible(folder).values())) == 1
+        assert len(list(folder.glob(".*"))) == 1
 
 
 def test_checking_leaves_nothing_and_refuses_a_file(tmp_path):

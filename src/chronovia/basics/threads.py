@@ -16,19 +16,24 @@ def thread_count() -> int:
     return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
 
 
-def in_order(submit: Callable[[Task], Any], tasks: Iterable[Task], window: int) -> Iterator[Any]:
+def in_order(
+    submit: Callable[[Task], Any],
+    tasks: Iterable[Task],
+    window: int,
+    wait: Callable[[Any], Any] = lambda future: future.result(),
+) -> Iterator[Any]:
     """Yield each task's outcome in order, with no more than ``window`` others under way.
 
-    ``submit`` gives a future, of a thread pool or of Dask.
+    ``submit`` gives a future, of a thread pool or of Dask, and ``wait`` gives its outcome.
     """
     waiting: deque[Any] = deque()
     try:
         for task in tasks:
             waiting.append(submit(task))
             if len(waiting) > window:
-                yield waiting.popleft().result()
+                yield wait(waiting.popleft())
         while waiting:
-            yield waiting.popleft().result()
+            yield wait(waiting.popleft())
     finally:
         for future in waiting:
             future.cancel()

@@ -1,10 +1,11 @@
 """Where batches of draws run: on local threads, or on a Dask cluster."""
 
 import asyncio
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +22,10 @@ Advance = Callable[[int, int], None]
 """Told how many pieces of work are done, and of how many."""
 
 CONNECT_SECONDS = 5
+WORKER_SECONDS = 30
+"""How long a cluster that has lost all its workers is given to replace one."""
+
+_OR_HERE = "or leave out the scheduler to run on this computer."
 
 
 @dataclass(frozen=True)
@@ -39,20 +44,47 @@ class Cluster:
     """Runs batches on a Dask cluster."""
 
     client: "Client"
+    tell: Callable[[str], None] = lambda sentence: None
 
     def map(self, job: Callable[[range], Outcome], batches: Iterable[range]) -> Iterator[Outcome]:
         """Yield the job's outcome for each batch, in order."""
-        # As a task, and not scattered, the job stays on the scheduler and outlives any worker.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            sent = self.client.submit(_unwrap, _Parcel(job), pure=False)
-        window = 4 * max(sum(self.client.nthreads().values()), 1)
+        from distributed import KilledWorker
+        from distributed.client import ClosedClientError
+
         try:
+            threads = sum(self.client.nthreads().values())
+            # As a task, and not scattered, the job stays on the scheduler and outlives any worker.
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                sent = self.client.submit(_unwrap, _Parcel(job), pure=False)
+            # A cluster that starts with no workers may be one that gets them on demand.
+            patience = WORKER_SECONDS if threads else np.inf
             yield from in_order(
-                lambda batch: self.client.submit(_call, sent, batch, pure=False), batches, window
+                lambda batch: self.client.submit(_call, sent, batch, pure=False),
+                batches,
+                4 * max(threads, 1),
+                lambda future: self._wait(future, patience),
             )
-        finally:
-            sent.cancel()
+        except KilledWorker:
+            fix = f"Give them more memory, {_OR_HERE}"
+            raise refusal("The Dask workers keep dying on these draws.", fix) from None
+        except (OSError, CancelledError, ClosedClientError):
+            fix = f"Start it again, {_OR_HERE}"
+            raise refusal("The connection to the Dask scheduler was lost.", fix) from None
+
+    def _wait(self, future: Any, patience: float) -> Any:
+        idle_since = None
+        while True:
+            with suppress(TimeoutError):
+                return future.result(timeout=1)
+            if self.client.nthreads():
+                idle_since = None
+            elif idle_since is None:
+                idle_since = time.monotonic()
+                self.tell("The Dask cluster has no workers. Waiting for one.")
+            elif time.monotonic() - idle_since > patience:
+                fix = f"Start some with `dask worker`, {_OR_HERE}"
+                raise refusal("The Dask cluster has lost all its workers.", fix)
 
 
 Executor = Threads | Cluster
@@ -85,13 +117,13 @@ async def _greet(address: str) -> None:
 
 
 @contextmanager
-def connect(scheduler: "str | Client | None") -> Iterator[Executor]:
+def connect(scheduler: "str | Client | None", tell: Callable[[str], None]) -> Iterator[Executor]:
     """Give the executor for a scheduler's address or a client, or local threads for neither."""
     if scheduler is None:
         yield Threads()
         return
     if not isinstance(scheduler, str):
-        yield Cluster(scheduler)
+        yield Cluster(scheduler, tell)
         return
     try:
         from distributed import Client
@@ -111,7 +143,7 @@ def connect(scheduler: "str | Client | None") -> Iterator[Executor]:
         except TimeoutError:
             fix = f"Start some with `dask worker {scheduler}`."
             raise refusal(f"The Dask scheduler at {scheduler} has no workers.", fix) from None
-        yield Cluster(client)
+        yield Cluster(client, tell)
 
 
 def run_draws(

@@ -1,25 +1,27 @@
 """Put a set of files into a folder all together or not at all, and leave the user's files alone.
 
 A manifest in the folder lists the files that we wrote, with their checksums. Only those are ever
-replaced or removed, and one that the user has since changed is kept under a new name.
+replaced or removed, and one that the user has since changed is kept under a new name. A lock
+makes runs into one folder take turns.
 """
 
 import json
 import logging
 import os
-import secrets
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 
-import psutil
+from filelock import FileLock, Timeout
 
 from chronovia.basics.errors import Problems, refusal
 
 STAGE = ".chronovia-writing"
+LOCK = ".chronovia.lock"
 LAST = "summary.json"
 """Leaves first and arrives last, so that even a killed run leaves no mixture that looks whole."""
 
@@ -33,8 +35,12 @@ def check_free(folder: str | Path, names: Iterable[str], kind: str) -> None:
     """
     folder = Path(folder)
     with _refusing(folder):
-        _new_stage(next(x for x in (folder, *folder.absolute().parents) if x.exists())).rmdir()
-        _check_names(folder, names, _read_manifest(folder, kind))
+        if not folder.exists():
+            TemporaryFile(dir=next(x for x in folder.absolute().parents if x.exists())).close()
+            return
+        # While another run writes, its files are half in place. Ours are checked again in our turn.
+        with suppress(Timeout), _turn(folder, seconds=0):
+            _check_names(folder, names, _read_manifest(folder, kind))
 
 
 @contextmanager
@@ -58,12 +64,12 @@ def staged(folder: str | Path, kind: str, keep: Iterable[Path] = ()) -> Iterator
     folder = Path(folder).resolve()
     made = [x for x in (folder, *folder.parents) if not os.path.lexists(x)]
     try:
-        with _refusing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            _remove_abandoned(folder)
-            stage = _new_stage(folder)
+        with _refusing(folder), _turn(folder):
+            for abandoned in folder.glob(f"{STAGE}*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
+            stage = folder / STAGE
             try:
-                (stage / "new").mkdir()
+                (stage / "new").mkdir(parents=True)
                 yield stage / "new"
                 _publish(stage, folder, kind, {file.resolve() for file in keep})
             finally:
@@ -90,18 +96,15 @@ def _refusing(folder: Path) -> Iterator[None]:
         raise refusal(cause, fix, folder) from error
 
 
-def _new_stage(folder: Path) -> Path:
-    # Files made in a tempfile.mkdtemp folder would stay private to their owner on Windows.
-    stage = folder / f"{STAGE}-{os.getpid()}-{secrets.token_hex(3)}"
-    stage.mkdir()
-    return stage
-
-
-def _remove_abandoned(folder: Path) -> None:
-    for stage in folder.glob(f"{STAGE}-*-*"):
-        process = stage.name.split("-")[-2]
-        if process.isdecimal() and not psutil.pid_exists(int(process)):
-            shutil.rmtree(stage, ignore_errors=True)
+@contextmanager
+def _turn(folder: Path, seconds: float = -1) -> Iterator[None]:
+    """Wait until no other run is writing in a folder, which is made if need be."""
+    with FileLock(folder / LOCK, seconds):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows the library removes it
+                (folder / LOCK).unlink()
 
 
 def _remove_if_empty(folders: Iterable[Path]) -> None:

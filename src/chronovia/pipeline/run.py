@@ -79,7 +79,11 @@ def run(
     if out is not None:
         check_writable(Path(out))
     figures, report = (out is not None and s in wanted_steps(study) for s in ("figures", "report"))
-    with connect(scheduler) as executor, tracking(progress) as tracker, FigureProcess() as drawing:
+    with (
+        tracking(progress) as tracker,
+        connect(scheduler, tracker.note) as executor,
+        FigureProcess() as drawing,
+    ):
         prepared = prepare(study, frames, influence, tracker)
         result = analyse(prepared, frames, executor, tracker, drawing.offer if figures else None)
         if out is None:
