@@ -20,6 +20,7 @@ def study(tmp_path_factory):
 
 def test_a_callback_hears_of_each_step_and_its_advance(study, tmp_path, capfd):
     heard = []
+    chronovia.check(study, progress=False)  # which compiles the engine, if need be
     chronovia.run(study, steps=STEPS, out=tmp_path, progress=heard.append)
     starts = [each.step for each in heard if each.total is None and not each.note]
     assert starts == ["read", "network", "activation", *STEPS, "writing"]

@@ -16,8 +16,9 @@ class Progress:
         The step that is under way.
     done, total
         Its pieces of work. A step starts with 0 and None, and may not count them at all.
+        A total of 0 only says that the step is still under way.
     note
-        A sentence for the user, if there is one. It alone may come from another thread.
+        A sentence for the user, if there is one.
     """
 
     step: str

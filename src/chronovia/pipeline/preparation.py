@@ -19,6 +19,7 @@ from chronovia.models import MODELS
 from chronovia.network import Network, build_network
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
+from chronovia.pipeline.compiling import compile_once
 from chronovia.pipeline.defaults import choose_periods, scale_lengths
 from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.memory import require_room
@@ -63,6 +64,7 @@ def prepare(
         raise refusal("The ensemble step needs an [ensemble] table.", fix)
     with tracker.step("read"):
         inputs = scale_lengths(read_inputs(study, frames))
+    compile_once(tracker)
     with tracker.step("network"):
         network, measure = build_network(inputs), Measure(study.roads.measure_crs)
         inputs = choose_periods(inputs, network)

@@ -7,10 +7,8 @@ from contextlib import ExitStack, contextmanager
 import rich.progress
 from rich.console import Console
 
-from chronovia.basics.jit import on_compile
 from chronovia.basics.progress import Callback, Progress, Tracker
 
-_COMPILING = "Compiling the engine for this computer. This takes about 15 seconds, once only."
 _REDRAW_SECONDS = 0.1
 
 
@@ -26,8 +24,7 @@ def tracking(progress: bool | Callback) -> Iterator[Tracker]:
             tracker = Tracker(stack.enter_context(bar))
         else:
             tracker = Tracker()
-        with on_compile(lambda: tracker.note(_COMPILING)):
-            yield tracker
+        yield tracker
 
 
 @contextmanager
@@ -49,7 +46,7 @@ def _on_terminal(console: Console) -> Iterator[Callback]:
             for task in bars.task_ids:
                 bars.remove_task(task)
             bars.add_task(progress.step.capitalize(), total=None)
-        else:
+        elif progress.total:
             bars.update(bars.task_ids[-1], completed=progress.done, total=progress.total)
 
     with bars:
