@@ -19,7 +19,7 @@ from chronovia.network.stretches import Stretches
 from chronovia.pipeline import dating_tables as tables
 from chronovia.pipeline.known import Known, Names
 from chronovia.pipeline.preparation import Prepared
-from chronovia.pipeline.span import Span, closing_calendar, opening_span
+from chronovia.pipeline.span import Span, closing_span, opening_span
 from chronovia.results.history import History
 
 
@@ -57,9 +57,9 @@ def read_map(prepared: Prepared) -> tuple[Map, Names, pd.DataFrame]:
     return Map.of(stretches, on_roads, names.borne, inputs.study.seed), names, facts
 
 
-def dating(prepared: Prepared, advance: Advance, weights: Weights | None = None) -> Dated:
+def dating(prepared: Prepared, advance: Advance) -> Dated:
     """Date every segment, test the dates on the study's own, and say where to look next."""
-    weights, seed = weights or Weights.shipped(), prepared.inputs.study.seed
+    weights, seed = Weights.shipped(), prepared.inputs.study.seed
     roads, names, facts = read_map(prepared)
     stretches = roads.stretches
     known = Known.of(prepared, stretches, facts, roads.campaigns.guesses)
@@ -89,7 +89,7 @@ def dating(prepared: Prepared, advance: Advance, weights: Weights | None = None)
         **_middle_figures(years.range, stretches.km, span),
         **_tests(opening, held_out[0], known, road, span),
         contradictions=len(contradictions),
-        closing=_closing_basis(known, closing),
+        closing=_closing_basis(prepared, closing),
     )
     use = tables.evidence_use(known, estimates, prepared.inputs.evidence)
     return Dated(record, dates, history.named_roads(), places, contradictions, history, use)
@@ -103,25 +103,19 @@ def _part(advance: Advance, part: int) -> Advance:
 def _closing(
     prepared: Prepared, known: Known, span: Span, opening: Estimate, weights: Weights
 ) -> Estimate | None:
-    calendar = closing_calendar(prepared, known, span)
-    if calendar is None or not span.is_anchored:
+    if not (len(closed := known.years("closed")) and span.is_anchored):
         return None
-    roads, items = opening.chances.map, known.closing()
-    floor, in_use = (
-        np.maximum(opening.first, calendar[0, 0]),
-        items[np.isinf(items.last) & items.is_placed],
-    )
+    roads, items, floor = opening.chances.map, known.closing(), opening.first.copy()
+    in_use = items[np.isinf(items.last) & items.is_placed]
     np.maximum.at(floor, in_use.stretch, np.floor(in_use.first))
-    floor = floor.clip(max=calendar[0, -1] + 1)
-    prior = Prior.of_closing(roads, calendar, floor, known.years("closed"), weights)
+    years = closing_span(prepared.inputs, closed, span)
+    prior = Prior.of_closing(roads, years, floor, closed, weights)
     return Estimate.of(roads, prior, items.until(prior.years[-1]))
 
 
-def _closing_basis(known: Known, closing: Estimate | None) -> str:
+def _closing_basis(prepared: Prepared, closing: Estimate | None) -> str:
     if closing is None:
-        return "not estimated"
-    if not len(known.years("closed")):
-        return "sites that ended"
+        return "only sites ended" if prepared.sites["ended"].notna().any() else "not estimated"
     return "known fates" if closing.items.is_date.any() else "closings alone"
 
 

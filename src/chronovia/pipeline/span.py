@@ -14,9 +14,6 @@ from chronovia.network.stretches import Stretches
 from chronovia.pipeline.known import Known
 from chronovia.pipeline.preparation import Prepared
 
-UNKNOWN_SHARE = 0.5
-"""The share of roads taken to have closed, until known fates say otherwise."""
-
 
 class Span(NamedTuple):
     """Each stretch's first possible year, and the last for all.
@@ -70,20 +67,8 @@ def _by_region(prepared: Prepared, stretches: Stretches, regions: pd.DataFrame) 
     return earliest
 
 
-def closing_calendar(prepared: Prepared, known: Known, span: Span) -> Floats | None:
-    """Give years and the share of roads closed by each, as a first guess; or None with no data.
-
-    Known closings set the years. Only without any do the sites that ended stand in for them.
-    """
-    closed, end = known.years("closed"), prepared.inputs.boundaries[-1]
-    if len(closed):
-        first, end = closed.min(), max(closed.max(), end)
-        margin = np.ceil(max(first - span.earliest.min(), 0) / (1 + len(np.unique(closed))))
-        return np.array([[first - margin - 1, end], [0, UNKNOWN_SHARE]])
-    ended = prepared.sites["ended"][prepared.sites["role"] != "unattached"]
-    years, counts = np.unique(ended.dropna().to_numpy(float), return_counts=True)
-    if not len(years):
-        return None
-    shares = np.cumsum(counts) / len(ended)
-    steps = np.column_stack([years - 1, years]).ravel(), np.repeat(np.append(0, shares), 2)[1:-1]
-    return np.column_stack([steps, (max(years[-1], end) + 1, shares[-1])])
+def closing_span(inputs: Inputs, closed: Floats, opening: Span) -> tuple[float, float]:
+    """Give the years within which roads closed: from a little before the first known closing."""
+    first = closed.min()
+    margin = np.ceil(max(first - opening.earliest.min(), 0) / (1 + len(np.unique(closed))))
+    return first - margin - 1, max(closed.max(), inputs.boundaries[-1])

@@ -19,9 +19,9 @@ CLOSING = {
         "Closing was estimated from known closings alone. No road is known to have stayed open, so "
         "the share that closed is a guess of one half."
     ),
-    "sites that ended": (
-        "Closing is a rough guess: no road is known to have closed, so roads were taken to close "
-        "as often as the sites ended."
+    "only sites ended": (
+        "Closing was not estimated. The sites' ends are not used for it, since they did not tell "
+        "when roads closed on the networks where that is known: give closed years or evidence."
     ),
 }
 

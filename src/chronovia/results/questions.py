@@ -80,7 +80,7 @@ def journey(history: History, start: int, end: int, site_names: pd.Series) -> Wh
         raise refusal(f"No road on the map joins {listing(names)}.", fix)
     part = component[history.ends[:, 0]] == component[a]
     joined = np.array(
-        [_joining_year(history.ends[part], year, a, b) for year in history.years[part].T]
+        [joining_year(history.ends[part], year, a, b) for year in history.years[part].T]
     )
     early, year, late = whole_years(year_range(joined)[None], YEARS).iloc[0].tolist()
 
@@ -99,7 +99,7 @@ def _segments(history: History, stretch: Ints) -> tuple[int, ...]:
     return tuple(np.flatnonzero(np.isin(history.of_segment, stretch)).tolist())
 
 
-def _joining_year(ends: Ints, year: Ints, a: int, b: int) -> int:
+def joining_year(ends: Ints, year: Ints, a: int, b: int) -> int:
     """Find the year that first joins two nodes, by halving the edges (Camerini's method)."""
     size = int(ends.max()) + 1
     while (latest := year.max()) > year.min():

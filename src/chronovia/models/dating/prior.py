@@ -74,19 +74,15 @@ class Prior:
 
     @classmethod
     def of_closing(
-        cls, roads: Map, calendar: Floats, floor: Floats, known: Floats, weights: Weights
+        cls, roads: Map, span: tuple[float, float], floor: Floats, known: Floats, weights: Weights
     ) -> Self:
-        """Take the share of roads closed by each year from a ``calendar`` of years and shares.
-
-        The year after the calendar's last stands for all the roads that were still open.
-        """
-        years = _years(calendar[0, 0], calendar[0, -1], known)
-        parts = _parts(roads, weights.closing)
+        """Let half the roads close, at an even rate. The year after the span is for the rest."""
+        years, parts = _years(*span, known), _parts(roads, weights.closing)
         widening = np.sqrt(1 + np.average(parts.sum(axis=1) ** 2, weights=roads.stretches.km))
-        level = widening * ndtri(np.interp(years, *calendar).clip(1e-3, 0.999))
-        region = np.zeros(len(floor), int)
+        level = np.append(widening * ndtri(np.interp(years, span, [0.001, 0.5])), np.inf)
+        years = np.append(years, years[-1] + 1)
         return cls(
-            np.append(years, years[-1] + 1), np.append(level, np.inf)[None], region, floor, parts
+            years, level[None], np.zeros(len(floor), int), floor.clip(*years[[0, -1]]), parts
         )
 
     def window(self, first: Floats, last: Floats) -> tuple[Ints, Ints]:
