@@ -31,6 +31,7 @@ class Qgis:
         python, share = home / "share" / "qgis" / "python", home / "share"
         self.environment = os.environ | {
             "PATH": os.defpath,
+            "PYTHONHOME": str(home),
             "PYTHONPATH": os.pathsep.join([str(python), str(python / "plugins")]),
             "PROJ_DATA": str(share / "proj"),
             "GDAL_DATA": str(share / "gdal"),

@@ -105,7 +105,7 @@ def test_the_form_gives_the_command_lines_result_and_can_be_repeated(
     assert "layername=dates" in done.stdout
 
     seen = (installed.folder / "bin" / "chronovia.env").read_text()
-    assert not [name for name in ("PYTHONPATH=", "PROJ_DATA=", "GDAL_DATA=") if name in seen]
+    assert not [name for name in ("PYTHONHOME=", "PROJ_DATA=", "GDAL_DATA=") if name in seen]
 
     shutil.rmtree(demo)
     moved = out.rename(tmp_path / "moved")

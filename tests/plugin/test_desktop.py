@@ -39,7 +39,6 @@ def seen(qgis, plugin_zip, display):
         *("qgis", "--nologo", "--noversioncheck", "--code", WALKTHROUGH),
         DISPLAY=display,
         QT_QPA_PLATFORM="xcb",
-        PYTHONHOME=str(qgis.home),  # as on Windows
         PLUGIN=str(plugin_zip),
         OUT=str(qgis.folder),
     )
