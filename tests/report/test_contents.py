@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import zlib
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 from urllib.request import urlopen
@@ -64,6 +65,11 @@ def test_a_loaded_result_gives_the_same_page(result, tmp_path):
     chronovia.save(result, tmp_path, figures=False)
     first = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert everything_in(written(chronovia.load(tmp_path), tmp_path)) == everything_in(first)
+
+
+def test_tables_that_the_user_sorted_give_the_same_page(result, tmp_path):
+    tables = {name: getattr(result, name)[::-1] for name in ("segments", "dates", "ensemble")}
+    assert written(replace(result, **tables), tmp_path) == written(result, tmp_path)
 
 
 def test_the_charts_are_the_figures_already_drawn(result, tmp_path):

@@ -11,13 +11,12 @@ from chronovia.outputs.figure_process import FigureProcess, Stage
 from chronovia.outputs.gis import write_geopackage
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.tables import write_csv
-from chronovia.results.result import Result
+from chronovia.results.result import PER_SEGMENT, Result, in_segment_order
 from chronovia.results.summary import FORMAT
 from chronovia.study.settings import STEPS
 
 KIND = "results"
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".gif")
-PER_SEGMENT = ("dates", "segments", "sensitivity", "ensemble")
 CSV_TABLES = (
     *PER_SEGMENT,
     "roads",
@@ -73,7 +72,7 @@ def write_folder(
     seconds = {step: time for step, time in record.seconds.items() if step not in drawn}
     record = record.model_copy(update={"format": FORMAT, "steps": steps, "seconds": seconds})
     frames = {name: as_read(frame) for name, frame in result.frames.items()}
-    result = _in_segment_order(replace(result, record=record, frames=frames))
+    result = in_segment_order(replace(result, record=record, frames=frames))
     if figures:
         figures.offer(result, Stage.DATED)
     with staged(folder, KIND, keep=input_files(result)) as stage:
@@ -90,17 +89,6 @@ def write_folder(
         record = record.model_copy(update={"seconds": seconds | tracker.seconds})
         (stage / "summary.json").write_bytes(f"{record.to_json()}\n".encode())
     return replace(result, record=record)
-
-
-def _in_segment_order(result: Result) -> Result:
-    """Undo any sorting by the user of the tables that the maps match row by row."""
-    tables = {name: getattr(result, name) for name in PER_SEGMENT}
-    in_order = {
-        name: table.sort_values("segment", ignore_index=True)
-        for name, table in tables.items()
-        if table is not None and not table["segment"].is_monotonic_increasing
-    }
-    return replace(result, **in_order)
 
 
 def _write_data(result: Result, stage: Path, folder: Path) -> None:

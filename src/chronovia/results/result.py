@@ -1,6 +1,6 @@
 """The result of a run, and the questions that it can answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -24,6 +24,8 @@ from chronovia.results.look_up import matches, suggestion
 from chronovia.results.summary import Summary
 from chronovia.study.settings import Study
 from chronovia.study.sources import PAPER_WEIGHTS
+
+PER_SEGMENT = ("dates", "segments", "sensitivity", "ensemble")
 
 
 def pairs_table(sites: pd.DataFrame, pairs: cascades.Pairs) -> pd.DataFrame:
@@ -317,3 +319,14 @@ class Result:
     def _alpha_with(self, routing: Routing) -> pd.DataFrame:
         alpha = with_ability(self.model, Redraws).with_routing(routing).alpha()
         return pd.DataFrame(alpha, columns=period_columns("p", self.boundaries))
+
+
+def in_segment_order(result: Result) -> Result:
+    """Undo any sorting by the user of the tables that the maps match row by row."""
+    tables = {name: getattr(result, name) for name in PER_SEGMENT}
+    in_order = {
+        name: table.sort_values("segment", ignore_index=True)
+        for name, table in tables.items()
+        if table is not None and not table["segment"].is_monotonic_increasing
+    }
+    return replace(result, **in_order)

@@ -45,7 +45,8 @@ def date_tables(result: Result, lines: Lines, plane: Plane) -> dict[str, Any]:
     if dates is None or history is None:
         return {}
     own, stretch = dates.iloc[lines.segment], history.of_segment[lines.segment]
-    facts = listed(own, ["basis"]) | {"order": fixed(own["order"], 2), "stretch": stretch}
+    facts: dict[str, Any] = {"order": fixed(own["order"], 2), "stretch": stretch}
+    facts |= listed(own, ["basis"])
     tables = {
         "dates": facts,
         "named": _named(result, lines),
@@ -126,9 +127,12 @@ def _year_layers(
     by_year, widths = opening(dates)[1], range_widths(dates)
     likely = floats(dates["year"], drawn)
     absent = [(_NOT_YET, likely[:, None] > years)]
+    network = "The roads that were probably there at the end of the period, by their likely year."
     if has_closing(dates):
         closing = floats(dates["closing_year"], drawn)
         absent.append((theme.CLOSED, closing[:, None] <= years))
+        if (closing > years[-1]).any():
+            network += " Some closed after the last period. To see them go, add later periods."
     layers = {
         "year": layer(
             "Likely year",
@@ -146,7 +150,7 @@ def _year_layers(
         ),
         "network": layer(
             "Network by period",
-            "The roads that were probably there at the end of the period, by their likely year.",
+            network,
             by_year,
             likely[:, None],
             *absent,

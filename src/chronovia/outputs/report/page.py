@@ -19,7 +19,7 @@ from chronovia.outputs.report.packing import pack
 from chronovia.outputs.report.payload import gather
 from chronovia.results import dating_words
 from chronovia.results.describe import NOTHING_TO_DRAW, ensemble_sources
-from chronovia.results.result import Result
+from chronovia.results.result import Result, in_segment_order
 
 _STYLES = ("page", "map", "print")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
@@ -37,6 +37,7 @@ def write_report(result: Result, file: str | Path, *, figures: Path | None = Non
     figures
         A folder with this result's figures, so that its charts need not be drawn again.
     """
+    result = in_segment_order(result)
     data, simplified = gather(result)
     record = result.record
     opening = dating_words.headline(record.dating) if record.dating else []

@@ -25,7 +25,7 @@ _STABILITY = ("max_squared_change", "squared_change_km")
 
 def gather(result: Result) -> tuple[dict[str, Any], list[str]]:
     """Give the page's data, and a sentence for each way in which it was simplified."""
-    segments, boundaries, notes = result.segments, result.boundaries, []
+    segments, boundaries, notes = result.segments, result.boundaries, list[str]()
     lines = _lines(result, notes)
     shapes, moved_km = smooth(lines.shapes, simplify.VERTICES)
     if moved_km:

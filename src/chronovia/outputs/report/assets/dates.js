@@ -2,7 +2,7 @@
 
 import { chart, curve, dots, keys, rule } from "./chart.js";
 import { data } from "./data.js";
-import { headline, html, pairs, present, quiet, range } from "./dom.js";
+import { headline, html, pairs, present, range } from "./dom.js";
 import { linesOfNamed } from "./relations.js";
 import { byPeriod, numberColumn, table, textColumn } from "./table.js";
 import { kilometres, number, overTime, percent, periodEnd, position, rough, shownYears, unpacked, year, yearRange } from "./words.js";
@@ -40,6 +40,9 @@ function openingChart(series, step, width) {
 
 function whyOf(line) {
   const { first, end, start, reason, reasons, years } = data.dates.why;
+  if (estimate(data.dates, "year", line).every((year) => year === data.roads.built[line])) {
+    return html("p", { class: "why" }, "That is the year which your road map gives it.");
+  }
   const moved = (shift) => `${number(Math.abs(shift))} ${Math.abs(shift) === 1 ? "year" : "years"} ${shift < 0 ? "earlier" : "later"}`;
   const columns = [textColumn("What moved it", "", (i) => reasons[reason[i]]), numberColumn("By", "", (i) => years[i], moved)];
   const rows = range(first[line], end[line]);
@@ -90,7 +93,7 @@ export function aboutNamed(_map, { row }) {
       ["Last part", isDated && withRange(estimate(named, "last", row))],
       ["Length", kilometres(named.length_km[row])],
     ]),
-    quiet("Select a stretch of it for that stretch’s own date and reasons."),
+    html("p", { class: "quiet screen" }, "Select a stretch of it for that stretch’s own date and reasons."),
   ];
 }
 

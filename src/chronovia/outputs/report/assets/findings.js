@@ -5,7 +5,7 @@ import { data } from "./data.js";
 import { chanceOf, estimate, expectedOf, fateOf, segmentLink, withRange } from "./dates.js";
 import { $, largest, present, range, smallest, svg } from "./dom.js";
 import { browse, numberColumn, textColumn, yearColumn } from "./table.js";
-import { nameOf, percent, position, year, yearRange } from "./words.js";
+import { decimals, nameOf, percent, position, year, yearRange } from "./words.js";
 
 const AXIS_WIDTH = 330;
 
@@ -54,7 +54,7 @@ export function drawNamedRoads(map) {
   const columns = [
     textColumn("Road", "Its name in your road map. Select it to see it on the map.", (row) => named.name[row], (row) => map.link({ kind: "named", row })),
     ...(data.dates.year ? dated() : []),
-    numberColumn("Length (km)", "The length of all the lines with that name.", (row) => named.length_km[row]),
+    numberColumn("Length (km)", "The length of all the lines with that name.", (row) => named.length_km[row], decimals(1)),
   ];
   browse($("named-table"), columns, named.name.length, { size: 20 });
 }
@@ -78,7 +78,7 @@ export function drawSurvey(map) {
   const placed = range(0, sites.x.length).filter((site) => sites.placed[site]);
   const near = Array.from(survey.x, (_, row) => nameOf(sites, placed.reduce((best, site) => (away(row, site) < away(row, best) ? site : best))));
   const columns = [
-    { ...numberColumn("Place", "Its rank. Each is chosen as if those before it had been dated.", (row) => row + 1), look: "", cell: (row) => map.link({ kind: "survey", row }) },
+    { ...numberColumn("Place", "Its rank. Each is chosen as if those before it had been dated.", (row) => survey.rank[row]), look: "", cell: (row) => map.link({ kind: "survey", row }) },
     textColumn("Nearest site", "To help you find it.", (row) => near[row]),
     { ...numberColumn("Road", "The segment to date.", (row) => survey.segment[row], String), look: "", cell: (row) => segmentLink(map, survey, row) },
     textColumn("Position", "Its latitude and longitude.", (row) => position(survey.lon[row], survey.lat[row])),

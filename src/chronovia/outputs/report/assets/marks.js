@@ -87,7 +87,7 @@ function paintRanks(pen, places) {
   for (const { row, x, y, look } of places.reverse()) {
     mark(pen, x, y, look, 1.3);
     Object.assign(pen, { font: `600 10px ${FONT}`, textAlign: "center", textBaseline: "middle", fillStyle: look.edge });
-    pen.fillText(row + 1, x, y + 0.5);
+    pen.fillText(data.survey.rank[row], x, y + 0.5);
   }
 }
 
@@ -144,6 +144,10 @@ function paintSelected(pen, view, { selected, parent, layer, step }) {
   if (kind === "site" && (layer.spread || present(parent))) sites = paintRoutes(pen, view, row, parent);
   if (kind === "journey") sites = [row, selected.to];
   const colourOf = (line) => (kind === "repair" ? data.looks.lines.repair : layer.styles[classOf(layer, line, step)]).colour;
+  if (kind === "named" || kind === "journey") {
+    pen.fillStyle = "#fff9"; // fades the other roads
+    pen.fillRect(0, 0, view.width, view.height);
+  }
   if (paths) outline(pen, view, ...paths(selected), colourOf);
   else ring(pen, view, places(), row, kind === "survey" ? 13 : 10, look);
   for (const site of sites) ring(pen, view, data.sites, site, 7.5, look);

@@ -54,7 +54,7 @@ export const KINDS = {
     layer: datingLayer,
   },
   survey: {
-    name: ({ row }) => `Place ${row + 1}`,
+    name: ({ row }) => `Place ${data.survey.rank[row]}`,
     keys: () => numbered(data.survey?.x),
     places: () => data.survey,
     layer: () => data.layers.survey,
