@@ -37,7 +37,11 @@ export class Address {
   fragment() {
     const { state, view } = this.map;
     const { selected } = state;
-    const parts = new URLSearchParams({ layer: state.layer.key, by: shownYears()[state.step], show: [...state.overlays].join(" ") });
+    const parts = new URLSearchParams({
+      layer: state.layer.key,
+      by: shownYears()[state.step],
+      show: [...state.overlays].join(" "),
+    });
     for (const row of selected ? [selected.row, selected.to].filter(present) : []) {
       parts.append(selected.kind, KINDS[selected.kind].keys()[row]);
     }
@@ -50,15 +54,18 @@ export class Address {
     const { map } = this;
     const parts = new URLSearchParams(location.hash.slice(1));
     const layers = Object.values(data.layers);
-    const rowsOf = (kind) => parts.getAll(kind).map((key) => KINDS[kind].keys().findIndex((own) => String(own) === key));
+    const rowsOf = (kind) =>
+      parts.getAll(kind).map((key) => KINDS[kind].keys().findIndex((own) => String(own) === key));
     const selections = Object.keys(KINDS).map((kind) => [kind, rowsOf(kind)]);
-    const [kind, [row, to] = []] = selections.find(([kind, rows]) => rows.length === (KINDS[kind].ends ?? 1) && !rows.includes(-1)) ?? [];
+    const [kind, [row, to] = []] =
+      selections.find(([kind, rows]) => rows.length === (KINDS[kind].ends ?? 1) && !rows.includes(-1)) ?? [];
     const step = shownYears().map(String).indexOf(parts.get("by"));
     const shown = parts.get("show")?.split(" ");
     const overlays = offeredOverlays().filter(({ name, on }) => shown?.includes(name) ?? on);
 
     const [x, y, span] = (parts.get("at") ?? "").split(" ").map(Number);
-    if ([x, y, span].every(Number.isFinite) && span > 0) map.view.fit([x - span / 2, y - span / 2, x + span / 2, y + span / 2], 0);
+    if ([x, y, span].every(Number.isFinite) && span > 0)
+      map.view.fit([x - span / 2, y - span / 2, x + span / 2, y + span / 2], 0);
     else map.view.showWhole();
     map.update({
       layer: layers.find(({ key }) => key === parts.get("layer")) ?? layers[0],

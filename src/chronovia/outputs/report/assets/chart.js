@@ -60,7 +60,9 @@ const known = (xs, ys) => xs.map((x, i) => [x, ys[i]]).filter((point) => point.e
 
 export const curve = (xs, ys, colour, dashed) => (toX, toY) =>
   svg("polyline", {
-    points: known(xs, ys).map(([x, y]) => `${toX(x)},${toY(y)}`).join(" "),
+    points: known(xs, ys)
+      .map(([x, y]) => `${toX(x)},${toY(y)}`)
+      .join(" "),
     fill: "none",
     stroke: colour,
     "stroke-width": 2,
@@ -68,24 +70,40 @@ export const curve = (xs, ys, colour, dashed) => (toX, toY) =>
     "stroke-dasharray": dashed && "5 3",
   });
 
-export const dots = (xs, ys, colour, radius = 3) => (toX, toY) =>
-  known(xs, ys).map(([x, y]) => svg("circle", { cx: toX(x), cy: toY(y), r: radius, fill: colour }));
+export const dots =
+  (xs, ys, colour, radius = 3) =>
+  (toX, toY) =>
+    known(xs, ys).map(([x, y]) => svg("circle", { cx: toX(x), cy: toY(y), r: radius, fill: colour }));
 
 export const triangles = (xs, ys, colour) => (toX, toY) =>
-  known(xs, ys).map(([x, y]) => svg("path", { d: `M${toX(x)} ${toY(y) - 6}l5 9.5h-10z`, fill: colour, stroke: data.looks.colours.ink }));
+  known(xs, ys).map(([x, y]) =>
+    svg("path", { d: `M${toX(x)} ${toY(y) - 6}l5 9.5h-10z`, fill: colour, stroke: data.looks.colours.ink }),
+  );
 
-export const ribbon = (xs, lows, highs, colour, opacity = 0.16) => (toX, toY) =>
-  svg("polygon", {
-    points: [...known(xs, lows), ...known(xs, highs).reverse()].map(([x, y]) => `${toX(x)},${toY(y)}`).join(" "),
-    fill: colour,
-    opacity,
-  });
+export const ribbon =
+  (xs, lows, highs, colour, opacity = 0.16) =>
+  (toX, toY) =>
+    svg("polygon", {
+      points: [...known(xs, lows), ...known(xs, highs).reverse()].map(([x, y]) => `${toX(x)},${toY(y)}`).join(" "),
+      fill: colour,
+      opacity,
+    });
 
 export const rule = (x) => (toX, _toY, box) =>
-  svg("path", { d: `M${toX(x)} ${box.top}V${box.bottom}`, stroke: data.looks.colours.grey, "stroke-width": 1.5, "stroke-dasharray": "3 3" });
+  svg("path", {
+    d: `M${toX(x)} ${box.top}V${box.bottom}`,
+    stroke: data.looks.colours.grey,
+    "stroke-width": 1.5,
+    "stroke-dasharray": "3 3",
+  });
 
 /** The key to a chart's curves, each [name, colour, dashed]. */
 export function keys(curves) {
-  const sample = (colour, dashed) => svg("svg", { width: 20, height: 8 }, curve([0, 20], [4, 4], colour, dashed)(identity, identity));
-  return html("div", { class: "keys" }, curves.map(([name, ...look]) => html("span", {}, sample(...look), name)));
+  const sample = (colour, dashed) =>
+    svg("svg", { width: 20, height: 8 }, curve([0, 20], [4, 4], colour, dashed)(identity, identity));
+  return html(
+    "div",
+    { class: "keys" },
+    curves.map(([name, ...look]) => html("span", {}, sample(...look), name)),
+  );
 }

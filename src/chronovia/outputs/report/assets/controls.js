@@ -20,9 +20,13 @@ export function wireControls(map) {
 
 function wireLayers(map) {
   const layers = Object.values(data.layers);
-  const options = (label) => layers.filter(({ question }) => question === label).map(({ key, name }) => html("option", { value: key }, name));
+  const options = (label) =>
+    layers.filter(({ question }) => question === label).map(({ key, name }) => html("option", { value: key }, name));
   const questions = [...new Set(layers.map(({ question }) => question))];
-  fill($("layer"), questions.map((label) => html("optgroup", { label }, options(label))));
+  fill(
+    $("layer"),
+    questions.map((label) => html("optgroup", { label }, options(label))),
+  );
   $("layer").addEventListener("change", ({ target }) => map.update({ layer: data.layers[target.value] }));
   for (const button of document.querySelectorAll("[data-layer]")) {
     button.addEventListener("click", () => {
@@ -34,15 +38,21 @@ function wireLayers(map) {
       $("layer").focus({ preventScroll: true });
     });
   }
-  const change = () => map.update({ overlays: new Set([...$("overlays").querySelectorAll(":checked")].map(({ value }) => value)) });
-  const box = ({ name, label }) => html("label", {}, html("input", { id: `show-${name}`, type: "checkbox", value: name, change }), label);
+  const change = () =>
+    map.update({ overlays: new Set([...$("overlays").querySelectorAll(":checked")].map(({ value }) => value)) });
+  const box = ({ name, label }) =>
+    html("label", {}, html("input", { id: `show-${name}`, type: "checkbox", value: name, change }), label);
   fill($("overlays"), offeredOverlays().map(box));
 }
 
 function wireTime(map) {
   const [slider, last] = [$("period"), data.shown.length - 1];
   slider.max = last;
-  if (last < 30) fill($("ticks"), range(0, last + 1).map((value) => html("option", { value })));
+  if (last < 30)
+    fill(
+      $("ticks"),
+      range(0, last + 1).map((value) => html("option", { value })),
+    );
   const show = (step) => map.update(map.state.layer.timed ? { step } : { step, layer: timedLayer(map.state.layer) });
   let timer = null;
   const play = (on) => {
@@ -68,7 +78,11 @@ function wireTime(map) {
 
 function wireView(map) {
   const { view } = map;
-  const buttons = { "zoom-in": () => view.zoom(2), "zoom-out": () => view.zoom(0.5), "zoom-home": () => view.showWhole() };
+  const buttons = {
+    "zoom-in": () => view.zoom(2),
+    "zoom-out": () => view.zoom(0.5),
+    "zoom-home": () => view.showWhole(),
+  };
   for (const [id, act] of Object.entries(buttons)) {
     $(id).addEventListener("click", () => {
       act();

@@ -11,8 +11,21 @@ import { brief, dateOf, kilometres, nameOf, periodEnd, year } from "./words.js";
 
 export function details(map, width) {
   const { selected } = map.state;
-  const about = { road: aboutRoad, site: aboutSite, evidence: aboutEvidence, repair: aboutRepair, named: aboutNamed, survey: aboutSurvey, contradiction: aboutContradiction, journey: aboutJourney }[selected.kind];
-  const close = html("button", { class: "close", "aria-label": "Clear the selection", click: () => map.select(null) }, "×");
+  const about = {
+    road: aboutRoad,
+    site: aboutSite,
+    evidence: aboutEvidence,
+    repair: aboutRepair,
+    named: aboutNamed,
+    survey: aboutSurvey,
+    contradiction: aboutContradiction,
+    journey: aboutJourney,
+  }[selected.kind];
+  const close = html(
+    "button",
+    { class: "close", "aria-label": "Clear the selection", click: () => map.select(null) },
+    "×",
+  );
   return [close, html("h3", { tabindex: -1 }, own(titleOf(selected))), about(map, selected, width)];
 }
 
@@ -49,14 +62,20 @@ function aboutSite(map, { row }) {
 
 function aboutEvidence(map, { row }, width) {
   const { evidence } = data;
-  const isHere = (other) => other !== row && evidence.x[other] === evidence.x[row] && evidence.y[other] === evidence.y[row];
+  const isHere = (other) =>
+    other !== row && evidence.x[other] === evidence.x[row] && evidence.y[other] === evidence.y[row];
   const here = range(0, evidence.x.length).filter((other) => evidence.placed[other] && isHere(other));
   const columns = [
     textColumn("Item", "", null, (other) => map.link({ kind: "evidence", row: other })),
     textColumn("Date", "", (other) => dateOf(evidence, other)),
   ];
   return [
-    pairs([["Evidence id", evidence.id[row]], ["Date", dateOf(evidence, row)], ["Kind", evidence.kind?.[row]], ["In the dating", evidence.dating?.[row]]]),
+    pairs([
+      ["Evidence id", evidence.id[row]],
+      ["Date", dateOf(evidence, row)],
+      ["Kind", evidence.kind?.[row]],
+      ["In the dating", evidence.dating?.[row]],
+    ]),
     evidence.reason && spreadPart(spreadNear(row, width)),
     here.length > 0 && [html("h5", {}, "Also found here"), table(columns, here)],
   ];
@@ -64,5 +83,9 @@ function aboutEvidence(map, { row }, width) {
 
 function aboutRepair(_map, { row }) {
   const { note, road, length_km: km } = data.repairs;
-  return pairs([["Source feature", road[row]], ["Length", kilometres(km[row])], ["Note", note[row]]]);
+  return pairs([
+    ["Source feature", road[row]],
+    ["Length", kilometres(km[row])],
+    ["Note", note[row]],
+  ]);
 }

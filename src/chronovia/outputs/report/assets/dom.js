@@ -34,5 +34,9 @@ export const headline = (value, words) => html("p", { class: "headline" }, html(
 /** A list of [label, value], without the pairs that have no value. */
 export function pairs(rows) {
   const known = rows.filter(([, value]) => present(value) && value !== "");
-  return html("dl", { class: "pairs" }, known.map(([label, value]) => [html("dt", {}, label), html("dd", {}, own(value))]));
+  return html(
+    "dl",
+    { class: "pairs" },
+    known.map(([label, value]) => [html("dt", {}, label), html("dd", {}, own(value))]),
+  );
 }

@@ -42,14 +42,17 @@ function cheapestWay(a, b, costOf) {
 function journeyBetween(from, to) {
   const { siteNode, count, countForWay, years, metres, never } = data.histories;
   const [a, b] = [siteNode[from], siteNode[to]];
-  if (a < 0 || b < 0) return { problem: `${nameOf(data.sites, a < 0 ? from : to)} lies too far from every road.`, way: [] };
+  if (a < 0 || b < 0)
+    return { problem: `${nameOf(data.sites, a < 0 ? from : to)} lies too far from every road.`, way: [] };
   if (a === b) return { problem: "They lie at the same point of the roads.", way: [] };
   const joined = joiningYears(a, b);
   if (joined[0] === never) return { problem: "No road on the map joins them.", way: [] };
   const rising = Int32Array.from(joined).sort();
   // Of the ways that were most surely open by then, take the shortest.
   const wasOpen = (stretch) =>
-    years.subarray(stretch * countForWay, (stretch + 1) * countForWay).filter((year, history) => year <= joined[history]).length / countForWay;
+    years
+      .subarray(stretch * countForWay, (stretch + 1) * countForWay)
+      .filter((year, history) => year <= joined[history]).length / countForWay;
   const way = cheapestWay(a, b, (stretch) => metres[stretch] * (0.1 - Math.log(Math.max(1e-3, wasOpen(stretch)))));
   return { years: [10, 50, 90].map((level) => rising[Math.ceil((level * count) / 100) - 1]), way };
 }
@@ -59,7 +62,10 @@ export function journeyOf(selected) {
   if (!selected.answer) {
     const answer = journeyBetween(selected.row, selected.to);
     const way = new Set(answer.way);
-    selected.answer = { ...answer, lines: range(0, data.dates.stretch.length).filter((line) => way.has(data.dates.stretch[line])) };
+    selected.answer = {
+      ...answer,
+      lines: range(0, data.dates.stretch.length).filter((line) => way.has(data.dates.stretch[line])),
+    };
   }
   return selected.answer;
 }

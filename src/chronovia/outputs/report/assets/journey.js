@@ -39,7 +39,9 @@ export function journeyFrom(map, row) {
     map.focusPanel();
   });
   const click = () => map.update({ from: present(map.state.from) ? null : row });
-  const button = map.follow(html("button", { click }, "or pick one on the map"), (node, { from }) => node.setAttribute("aria-pressed", present(from)));
+  const button = map.follow(html("button", { click }, "or pick one on the map"), (node, { from }) =>
+    node.setAttribute("aria-pressed", present(from)),
+  );
   return html("div", { class: "onward screen" }, html("h4", {}, "When did a road first join it to…?"), finder, button);
 }
 
@@ -50,15 +52,33 @@ export function aboutJourney(map, selected) {
   const total = (values) => values.reduce((a, b) => a + b, 0);
   const length = total(way.map((stretch) => metres[stretch]));
   const onWay = new Set(lines);
-  const carries = (row) => total(linesOfNamed(row).filter((line) => onWay.has(line)).map((line) => data.roads.metres[line])) >= length / 10;
+  const carries = (row) =>
+    total(
+      linesOfNamed(row)
+        .filter((line) => onWay.has(line))
+        .map((line) => data.roads.metres[line]),
+    ) >=
+    length / 10;
   const roads = range(0, data.named?.name.length ?? 0).filter(carries);
-  const nodes = new Set(way.flatMap((stretch, i) => (i ? [...stretchEnds(stretch)].filter((node) => stretchEnds(way[i - 1]).includes(node)) : [])));
+  const nodes = new Set(
+    way.flatMap((stretch, i) =>
+      i ? [...stretchEnds(stretch)].filter((node) => stretchEnds(way[i - 1]).includes(node)) : [],
+    ),
+  );
   const sites = [...nodes].map((node) => siteNode.indexOf(node)).filter((row) => row >= 0);
   const links = (kind, rows) => rows.length > 0 && rows.flatMap((row, i) => [i > 0 && ", ", map.link({ kind, row })]);
   return [
     dateHeadline(years, "is the likely year in which a road first joined them"),
     html("h5", {}, "The likeliest way"),
-    pairs([["Length", kilometres(length / 1000)], ["Along", links("named", roads)], ["Past", links("site", sites)]]),
-    quiet(`The year comes from ${count} histories of the whole network, drawn at random. In each, it is that of the latest stretch on the earliest way.`, countForWay < count && ` This page has room to choose the way from only ${countForWay} of them, so “chronovia when” may choose another. The years are the same.`),
+    pairs([
+      ["Length", kilometres(length / 1000)],
+      ["Along", links("named", roads)],
+      ["Past", links("site", sites)],
+    ]),
+    quiet(
+      `The year comes from ${count} histories of the whole network, drawn at random. In each, it is that of the latest stretch on the earliest way.`,
+      countForWay < count &&
+        ` This page has room to choose the way from only ${countForWay} of them, so “chronovia when” may choose another. The years are the same.`,
+    ),
   ];
 }

@@ -12,11 +12,13 @@ export const classOf = ({ classes, timed }, line, step) => classes[timed ? line 
 export const periodOf = ({ layer, step }) => (layer.timed ? data.shown[step] : data.boundaries.length - 1);
 
 /** The layer that the slider shows: this one, or else the first on the same question that changes with time. */
-export const timedLayer = (layer) => [layer, ...Object.values(data.layers)].find(({ timed, question }) => timed && question === layer.question);
+export const timedLayer = (layer) =>
+  [layer, ...Object.values(data.layers)].find(({ timed, question }) => timed && question === layer.question);
 
 export function roadTip({ layer, step }, line) {
   const index = classOf(layer, line, step);
-  if (index < layer.onScale && layer.shows) return (layer.spread ? fixed : rough)(overTime(data.values[layer.shows], line)[step]);
+  if (index < layer.onScale && layer.shows)
+    return (layer.spread ? fixed : rough)(overTime(data.values[layer.shows], line)[step]);
   if (layer.key === "closing") return closingOf(line);
   return layer.spread ? layer.styles[index].label : dateTip(line);
 }
@@ -29,5 +31,9 @@ export const offeredOverlays = () =>
     data.contradictions && { name: "contradictions", label: "Contradictions", on: false },
     data.waterways.x.length > 0 && { name: "waterways", label: "Waterways", on: true },
     data.mended.x.length > 0 && { name: "repairs", label: "Repairs", on: false },
-    data.repairs.kind.filter((kind) => kind === "component").length > 1 && { name: "components", label: "Components", on: false },
+    data.repairs.kind.filter((kind) => kind === "component").length > 1 && {
+      name: "components",
+      label: "Components",
+      on: false,
+    },
   ].filter(present);

@@ -32,5 +32,8 @@ export function legend(state) {
     return html("span", {}, canvas, label);
   };
   const [roads, others] = legendEntries(state).map((entries) => entries.map(key));
-  return [html("div", { class: "keys scale" }, html("strong", {}, state.layer.title), roads), html("div", { class: "keys" }, others)];
+  return [
+    html("div", { class: "keys scale" }, html("strong", {}, state.layer.title), roads),
+    html("div", { class: "keys" }, others),
+  ];
 }

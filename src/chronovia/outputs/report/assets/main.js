@@ -8,7 +8,10 @@ import { SECTIONS } from "./sections.js";
 
 async function copyMethods() {
   getSelection().selectAllChildren($("methods-text"));
-  const copied = await navigator.clipboard?.writeText($("methods-text").innerText).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText($("methods-text").innerText).then(
+    () => true,
+    () => false,
+  );
   fill($("copy"), copied ? "Copied" : "Selected: now copy it");
 }
 
@@ -30,7 +33,10 @@ async function start() {
   const map = new RoadMap();
   wireControls(map);
   map.address.restore();
-  fill(document.querySelector("nav"), [...document.querySelectorAll("section[data-name]")].map((section) => sectionLink(section, map)));
+  fill(
+    document.querySelector("nav"),
+    [...document.querySelectorAll("section[data-name]")].map((section) => sectionLink(section, map)),
+  );
   for (const [id, draw] of Object.entries(SECTIONS)) if ($(id)) draw(map);
   document.body.classList.add("ready");
 }

@@ -24,7 +24,10 @@ export class RoadMap {
   stale = new Set();
 
   constructor() {
-    const placed = (places) => range(0, places?.x.length ?? 0).filter((row) => places.placed[row]).map((row) => pointOf(places, row));
+    const placed = (places) =>
+      range(0, places?.x.length ?? 0)
+        .filter((row) => places.placed[row])
+        .map((row) => pointOf(places, row));
     const { home } = data.map;
     this.view = new View(boxOf([home.slice(0, 2), home.slice(2), ...placed(data.sites), ...placed(data.evidence)]));
     this.view.resize($("canvases").clientWidth, $("canvases").clientHeight);
@@ -63,7 +66,10 @@ export class RoadMap {
     const isJourney = present(from) && selected?.kind === "site" && selected.row !== from;
     this.update({ selected: isJourney ? { kind: "journey", row: from, to: selected.row } : selected });
     $("details").scrollTop = 0;
-    fill($("announcement"), selected && [...$("details").querySelectorAll("h3, .headline, .notice")].map((node) => `${node.textContent} `));
+    fill(
+      $("announcement"),
+      selected && [...$("details").querySelectorAll("h3, .headline, .notice")].map((node) => `${node.textContent} `),
+    );
     if (inPanel && !selected) $("canvases").focus({ preventScroll: true });
   }
 
@@ -118,7 +124,8 @@ export class RoadMap {
     fill($("legend"), legend(this.state));
     fill($("question"), layer.question);
     fill($("about"), layer.about);
-    for (const node of $("guide").querySelectorAll("[data-question]")) node.hidden = (node.dataset.question === "spread") !== layer.spread;
+    for (const node of $("guide").querySelectorAll("[data-question]"))
+      node.hidden = (node.dataset.question === "spread") !== layer.spread;
   }
 
   showTime() {
@@ -164,7 +171,8 @@ export class RoadMap {
     if (this.pending) return this.drawAll();
     for (const name of names) this.stale.add(name);
     queueMicrotask(() => {
-      for (const name of this.stale) PAINTERS[name](surface($(name), this.view.width, this.view.height), this.view, this.state);
+      for (const name of this.stale)
+        PAINTERS[name](surface($(name), this.view.width, this.view.height), this.view, this.state);
       this.stale.clear();
     });
   }

@@ -5,7 +5,7 @@ import { clamp, largest, present } from "./dom.js";
 import { classOf, periodOf } from "./layers.js";
 import { paintNames } from "./names.js";
 import { boldness, linesIn } from "./paint.js";
-import { FONT, mark, MARK_RADIUS, stroke } from "./pen.js";
+import { FONT, MARK_RADIUS, mark, stroke } from "./pen.js";
 import { parentsOf, routeOf, USERS_LISTED, usersOf } from "./relations.js";
 import { KINDS, pointsOf } from "./selection.js";
 import { boxOf, pointOf, verticesOf } from "./view.js";
@@ -41,7 +41,9 @@ export function marksUsed(state) {
   for (const [, places, markOf] of placesShown(state)) {
     for (const period of periods) for (const row of places.x.keys()) used.add(markOf(row, period, layer));
   }
-  return Object.keys(data.looks.marks).filter((name) => used.has(name)).reverse();
+  return Object.keys(data.looks.marks)
+    .filter((name) => used.has(name))
+    .reverse();
 }
 
 /** The marks on the screen, from the bottom up. Of those that would cover each other, one is kept. */
@@ -56,12 +58,14 @@ export function marksIn(view, state) {
   };
   for (const [kind, places, markOf] of placesShown(state)) {
     const cell = places.x.length > 5000 ? 7 : 1;
-    for (const row of places.x.keys()) if (places.placed[row]) add(markOf(row, period, state.layer), kind, row, pointOf(places, row), cell);
+    for (const row of places.x.keys())
+      if (places.placed[row]) add(markOf(row, period, state.layer), kind, row, pointOf(places, row), cell);
   }
   if (state.overlays.has("repairs")) {
     // A join is often too short to see, so each gets a ring.
     const { mended } = data;
-    for (const path of linesIn(view, mended)) add("repair", "repair", mended.row[path], pointOf(mended, mended.start[path]), 5);
+    for (const path of linesIn(view, mended))
+      add("repair", "repair", mended.row[path], pointOf(mended, mended.start[path]), 5);
   }
   return Object.values(groups).flatMap((group) => [...group.values()]);
 }
@@ -72,14 +76,18 @@ export function paintMarks(pen, view, state) {
   if (overlays.has("repairs")) stroke(pen, view, data.mended, linesIn(view, data.mended), data.looks.lines.repair);
   const chief = [selected && paintSelected(pen, view, state), layer.key === "stability" && paintStability(pen, view)];
   const bold = boldness(marks.length * 9, view);
-  for (const { kind, x, y, look } of marks) if (kind !== "survey") mark(pen, x, y, look, kind === "contradiction" ? 1 : bold);
+  for (const { kind, x, y, look } of marks)
+    if (kind !== "survey") mark(pen, x, y, look, kind === "contradiction" ? 1 : bold);
 
   // On the whole map of a large study, names would hide the roads.
   const sites = marks.filter(({ kind }) => kind === "site").map(({ row }) => row);
   const isNamed = !view.atHome || sites.length * 5000 < view.width * view.height;
   const focus = (selected && pointsOf(selected)[0]) ?? [view.x, view.y];
   paintNames(pen, view, chief.flat().filter(present), isNamed ? sites : [], focus);
-  paintRanks(pen, marks.filter(({ kind }) => kind === "survey"));
+  paintRanks(
+    pen,
+    marks.filter(({ kind }) => kind === "survey"),
+  );
 }
 
 /** Number the places to look, with the best on top. */
@@ -116,7 +124,12 @@ function outline(pen, view, paths, lines, colourOf) {
   if (!lines.length || Math.max(east - west, north - south) * view.scale > 16) return;
   const [x, y] = [view.toX((west + east) / 2), view.toY((south + north) / 2)];
   pen.beginPath();
-  for (const [across, down] of [[-1, -1], [1, -1], [1, 1], [-1, 1]]) {
+  for (const [across, down] of [
+    [-1, -1],
+    [1, -1],
+    [1, 1],
+    [-1, 1],
+  ]) {
     pen.moveTo(x + 7 * across, y + 15 * down);
     pen.lineTo(x + 15 * across, y + 15 * down);
     pen.lineTo(x + 15 * across, y + 7 * down);
@@ -128,8 +141,12 @@ function outline(pen, view, paths, lines, colourOf) {
 function paintRoutes(pen, view, row, parent) {
   const { white, blue } = data.looks.colours;
   const steps = present(parent) ? routeOf(data.parents.route, parent) : routeOf(data.routes, row);
-  for (const [extra, colour] of [[2, white], [0, blue]]) {
-    for (const [line, chance] of steps) stroke(pen, view, data.roads, [line], { colour, width: 0.7 + 2.8 * chance + extra });
+  for (const [extra, colour] of [
+    [2, white],
+    [0, blue],
+  ]) {
+    for (const [line, chance] of steps)
+      stroke(pen, view, data.roads, [line], { colour, width: 0.7 + 2.8 * chance + extra });
   }
   return (present(parent) ? [parent] : parentsOf(row)).map((pair) => data.parents.site[pair]);
 }
@@ -140,10 +157,15 @@ function paintSelected(pen, view, { selected, parent, layer, step }) {
   const { paths, places } = KINDS[kind];
   const look = { shape: "circle", edge: data.looks.colours.blue, fill: "#fffa" };
   let sites = [];
-  if (kind === "road" && layer.spread) sites = usersOf(row).map(({ site }) => site).filter((site) => data.sites.period[site] <= data.shown[step]).slice(0, USERS_LISTED);
+  if (kind === "road" && layer.spread)
+    sites = usersOf(row)
+      .map(({ site }) => site)
+      .filter((site) => data.sites.period[site] <= data.shown[step])
+      .slice(0, USERS_LISTED);
   if (kind === "site" && (layer.spread || present(parent))) sites = paintRoutes(pen, view, row, parent);
   if (kind === "journey") sites = [row, selected.to];
-  const colourOf = (line) => (kind === "repair" ? data.looks.lines.repair : layer.styles[classOf(layer, line, step)]).colour;
+  const colourOf = (line) =>
+    (kind === "repair" ? data.looks.lines.repair : layer.styles[classOf(layer, line, step)]).colour;
   if (kind === "named" || kind === "journey") {
     pen.fillStyle = "#fff9"; // fades the other roads
     pen.fillRect(0, 0, view.width, view.height);

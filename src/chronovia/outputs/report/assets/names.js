@@ -9,7 +9,16 @@ const NAME_HEIGHT = 13;
 const CELL = 2;
 const MOST_NAMES_TRIED = 400;
 /** Where a name may stand, as steps across and down from its mark, the best first. */
-const SIDES = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -0.7], [-1, -0.7], [1, 0.7], [-1, 0.7]];
+const SIDES = [
+  [1, 0],
+  [-1, 0],
+  [0, -1],
+  [0, 1],
+  [1, -0.7],
+  [-1, -0.7],
+  [1, 0.7],
+  [-1, 0.7],
+];
 
 /** Keeps track of which cells of the screen are covered. A box is [left, top, width, height]. */
 class Room {
@@ -48,9 +57,14 @@ export function paintNames(pen, view, chief, others, focus) {
   const at = (row) => [view.toX(data.sites.x[row]), view.toY(data.sites.y[row])];
   const reserve = (row, radius) => room.cover([...at(row).map((middle) => middle - radius), 2 * radius, 2 * radius]);
   const write = (row, gap) => {
-    const name = nameOf(data.sites, row).replace(/ \(.{8,}\)$/u, "").replace(/^(.{27}).{2,}$/su, "$1…");
+    const name = nameOf(data.sites, row)
+      .replace(/ \(.{8,}\)$/u, "")
+      .replace(/^(.{27}).{2,}$/su, "$1…");
     const [[x, y], { width }] = [at(row), pen.measureText(name)];
-    const corner = ([across, down]) => [x + across * gap + ((across - 1) * width) / 2, y + down * gap + ((down - 1) * NAME_HEIGHT) / 2];
+    const corner = ([across, down]) => [
+      x + across * gap + ((across - 1) * width) / 2,
+      y + down * gap + ((down - 1) * NAME_HEIGHT) / 2,
+    ];
     const box = SIDES.map((side) => [...corner(side), width, NAME_HEIGHT]).find((box) => room.holds(box));
     if (!box) return;
     room.cover(box);

@@ -52,7 +52,8 @@ export function paintRoads(pen, view, { layer, step, overlays }) {
     const separate = linesIn(view, data.components).filter((path) => data.components.row[path] !== main);
     stroke(pen, view, data.components, separate, data.looks.lines.component);
   }
-  if (overlays.has("waterways")) stroke(pen, view, data.waterways, linesIn(view, data.waterways), data.looks.lines.waterway);
+  if (overlays.has("waterways"))
+    stroke(pen, view, data.waterways, linesIn(view, data.waterways), data.looks.lines.waterway);
   const lines = linesIn(view, data.roads);
   const groups = layer.styles.map((style, index) => ({ style, onScale: index < layer.onScale, lines: [] }));
   for (const line of lines) groups[classOf(layer, line, step)].lines.push(line);

@@ -62,7 +62,8 @@ function dotted(pen, view, { x, y, start }, lines, colour, size) {
     if (left < 0 || top < 0 || left > view.width || top > view.height) return;
     const corner = Math.floor(top) * columns + Math.floor(left);
     if (taken[corner + gap * columns + gap]) return;
-    for (let row = 0; row <= 2 * gap; row++) taken.fill(1, corner + row * columns, corner + row * columns + 2 * gap + 1);
+    for (let row = 0; row <= 2 * gap; row++)
+      taken.fill(1, corner + row * columns, corner + row * columns + 2 * gap + 1);
     pen.fillRect(left - size / 2, top - size / 2, size, size);
   };
   pen.fillStyle = colour;

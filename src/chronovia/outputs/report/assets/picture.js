@@ -39,7 +39,11 @@ function caption(pen, { view, state }, draw) {
   const { ink, grey } = data.looks.colours;
   const words = (text) => text.split(/(?<= )/).map((label) => ({ label }));
   const [roads, others] = legendEntries(state);
-  const shown = [layer.title, layer.timed && `shown ${by(data.shown[step])}`, selected && `selected: ${titleOf(selected)}`];
+  const shown = [
+    layer.title,
+    layer.timed && `shown ${by(data.shown[step])}`,
+    selected && `selected: ${titleOf(selected)}`,
+  ];
   const paragraphs = [
     ["600 15px", ink, words(document.querySelector("h1").textContent)],
     ["600 12px", ink, words(shown.filter(present).join(" · "))],
@@ -60,7 +64,12 @@ function paintScaleBar(pen, view) {
   const [left, bottom] = [MARGIN, view.height - MARGIN];
   pen.fillStyle = "#fffa";
   pen.fillRect(left, bottom - 18, pixels, 18);
-  Object.assign(pen, { fillStyle: data.looks.colours.ink, font: `12px ${FONT}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(pen, {
+    fillStyle: data.looks.colours.ink,
+    font: `12px ${FONT}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   pen.fillRect(left, bottom - 1.5, pixels, 1.5);
   for (const x of [left, left + pixels - 1.5]) pen.fillRect(x, bottom - 8, 1.5, 8);
   pen.fillText(label, left + pixels / 2, bottom - 9);

@@ -32,9 +32,22 @@ export function everything(wanted) {
 
 /** Give a search box a list of what `find` gives for its text, from which the reader can `choose`. */
 export function wireSearch(input, find, choose) {
-  const list = html("ul", { id: `${input.id}-found`, class: "found", role: "listbox", "aria-label": "Matches", hidden: "", tabindex: -1 });
+  const list = html("ul", {
+    id: `${input.id}-found`,
+    class: "found",
+    role: "listbox",
+    "aria-label": "Matches",
+    hidden: "",
+    tabindex: -1,
+  });
   input.after(list);
-  const attributes = { role: "combobox", "aria-controls": list.id, "aria-expanded": "false", autocomplete: "off", dir: "auto" };
+  const attributes = {
+    role: "combobox",
+    "aria-controls": list.id,
+    "aria-expanded": "false",
+    autocomplete: "off",
+    dir: "auto",
+  };
   for (const attribute of Object.entries(attributes)) input.setAttribute(...attribute);
 
   let [found, total, active] = [[], 0, 0];
@@ -55,9 +68,16 @@ export function wireSearch(input, find, choose) {
       html("span", { class: "quiet" }, " ", match.hint(match.row)),
     );
   const show = () => {
-    const counted = total > found.length ? `The first ${found.length} of ${number(total)} matches. Type more to narrow them.` : `${total} matches`;
+    const counted =
+      total > found.length
+        ? `The first ${found.length} of ${number(total)} matches. Type more to narrow them.`
+        : `${total} matches`;
     const remark = total ? total > 6 && counted : "Nothing has that name.";
-    fill(list, found.map(option), remark && html("li", { class: "quiet", role: "option", "aria-disabled": "true" }, remark));
+    fill(
+      list,
+      found.map(option),
+      remark && html("li", { class: "quiet", role: "option", "aria-disabled": "true" }, remark),
+    );
     open(input.value.trim() !== "");
   };
   const refresh = () => {

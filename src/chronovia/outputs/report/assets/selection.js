@@ -78,6 +78,13 @@ export function pointsOf(selected) {
   }
   if (!places().placed[selected.row]) return [];
   const [x, y] = pointOf(places(), selected.row);
-  const parents = selected.kind === "site" ? parentsOf(selected.row).map((pair) => pointOf(data.sites, data.parents.site[pair])) : [];
-  return [[x, y], ...parents.flatMap(([east, north]) => [[east, north], [2 * x - east, 2 * y - north]])];
+  const parents =
+    selected.kind === "site" ? parentsOf(selected.row).map((pair) => pointOf(data.sites, data.parents.site[pair])) : [];
+  return [
+    [x, y],
+    ...parents.flatMap(([east, north]) => [
+      [east, north],
+      [2 * x - east, 2 * y - north],
+    ]),
+  ];
 }

@@ -12,16 +12,29 @@ const ROWS_PRINTED = 2000;
 const isBlank = (value) => !present(value) || value === "";
 
 export const textColumn = (heading, about, text, cell) => ({ heading, about, text, cell, look: "text" });
-export const numberColumn = (heading, about, value, write = number) => ({ heading, about, value, text: (row) => write(value(row)), look: "number" });
+export const numberColumn = (heading, about, value, write = number) => ({
+  heading,
+  about,
+  value,
+  text: (row) => write(value(row)),
+  look: "number",
+});
 export const yearColumn = (heading, about, value) => numberColumn(heading, about, value, year);
 
 export function table(columns, rows, heading = (column) => html("th", { class: column.look }, column.heading)) {
-  const cell = (row) => ({ look, text, cell }) => html("td", { class: look }, cell?.(row) || own(text(row) ?? ""));
+  const cell =
+    (row) =>
+    ({ look, text, cell }) =>
+      html("td", { class: look }, cell?.(row) || own(text(row) ?? ""));
   return html(
     "table",
     {},
     html("thead", {}, html("tr", {}, columns.map(heading))),
-    html("tbody", {}, rows.map((row) => html("tr", {}, columns.map(cell(row))))),
+    html(
+      "tbody",
+      {},
+      rows.map((row) => html("tr", {}, columns.map(cell(row)))),
+    ),
   );
 }
 
@@ -29,7 +42,12 @@ export function table(columns, rows, heading = (column) => html("th", { class: c
 export function byPeriod(summary, series, write) {
   const years = shownYears();
   const columns = series.map(([heading, values]) => numberColumn(heading, "", (i) => values[i], write));
-  return html("details", {}, html("summary", {}, summary), table([textColumn("By", "", (i) => year(years[i])), ...columns], range(0, years.length)));
+  return html(
+    "details",
+    {},
+    html("summary", {}, summary),
+    table([textColumn("By", "", (i) => year(years[i])), ...columns], range(0, years.length)),
+  );
 }
 
 /** Give a `node` that can `show` a list a page at a time. On paper, it shows up to `printed` items. */
@@ -86,9 +104,14 @@ export function browse(node, offered, count, { groups = [], size = ROWS_ON_A_PAG
   const choose = (changes) => {
     const { group, column, direction } = Object.assign(chosen, changes);
     const wanted = plain(input.value).trim();
-    const kept = all.filter((row) => (group === null || groups[row] === group) && (!wanted || wordsOf(row).includes(wanted)));
+    const kept = all.filter(
+      (row) => (group === null || groups[row] === group) && (!wanted || wordsOf(row).includes(wanted)),
+    );
     const tests = [group !== null && `are “${group}”`, wanted && `hold “${input.value.trim()}”`].filter(Boolean);
-    fill(filtered, tests.length > 0 && `Only the rows that ${tests.join(" and ")}: ${number(kept.length)} of ${number(count)}.`);
+    fill(
+      filtered,
+      tests.length > 0 && `Only the rows that ${tests.join(" and ")}: ${number(kept.length)} of ${number(count)}.`,
+    );
     for (const [name, button] of buttons) button.setAttribute("aria-pressed", name === group);
     pages.show(column ? sorted(kept, column, direction) : kept);
   };
@@ -105,9 +128,15 @@ export function browse(node, offered, count, { groups = [], size = ROWS_ON_A_PAG
 
   const counts = new Map([[null, count]]);
   for (const group of groups) counts.set(group, (counts.get(group) ?? 0) + 1);
-  const button = (group, rows) => html("button", { click: () => choose({ group }) }, `${group ?? "all"} · ${number(rows)}`);
+  const button = (group, rows) =>
+    html("button", { click: () => choose({ group }) }, `${group ?? "all"} · ${number(rows)}`);
   const buttons = new Map(counts.size > 1 ? [...counts].map(([group, rows]) => [group, button(group, rows)]) : []);
-  const input = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter the rows", input: () => choose({}) });
+  const input = html("input", {
+    type: "search",
+    placeholder: "Filter",
+    "aria-label": "Filter the rows",
+    input: () => choose({}),
+  });
   const filtered = html("p", { class: "quiet filtered", role: "status" });
   const pages = pager(size, printed, "rows", (rows) =>
     html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": "Table" }, table(columns, rows, heading)),

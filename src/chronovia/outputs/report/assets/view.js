@@ -101,4 +101,5 @@ export function boxOf(points) {
 }
 
 export const pointOf = (places, row) => [places.x[row], places.y[row]];
-export const verticesOf = (paths, line) => range(paths.start[line], paths.start[line + 1]).map((i) => pointOf(paths, i));
+export const verticesOf = (paths, line) =>
+  range(paths.start[line], paths.start[line + 1]).map((i) => pointOf(paths, i));

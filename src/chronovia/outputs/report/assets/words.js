@@ -7,11 +7,14 @@ import { present, range } from "./dom.js";
 export const whole = () => 10 ** data.decimals;
 export const fixed = (packed) => (present(packed) && packed >= 0 ? (packed / whole()).toFixed(data.decimals) : "");
 export const unpacked = (values) => Array.from(values, (value) => (value < 0 ? null : value / whole()));
-const FORMATS = range(0, 4).map((digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }));
+const FORMATS = range(0, 4).map(
+  (digits) => new Intl.NumberFormat("en", { minimumFractionDigits: digits, maximumFractionDigits: digits }),
+);
 export const number = (value, digits = 0) => (present(value) ? FORMATS[digits].format(value) : "");
 export const decimals = (digits) => (value) => number(value, digits);
 export const brief = (value) => (present(value) ? value.toLocaleString("en", { maximumSignificantDigits: 3 }) : "");
-export const kilometres = (value) => (!present(value) ? "" : value < 1 ? `${number(value * 1000)} m` : `${number(value, 1)} km`);
+export const kilometres = (value) =>
+  !present(value) ? "" : value < 1 ? `${number(value * 1000)} m` : `${number(value, 1)} km`;
 /** A figure of the dating, which is shown to two decimals. */
 export const rough = (packed) => number(packed / whole(), 2);
 export const percent = (share) => `${number(100 * share, share < 0.01 ? 2 : 1)}%`;
