@@ -115,7 +115,7 @@ def check(
     """Read everything, list every problem, and say what was understood."""
     with speaking(as_json) as voice:
         given = settings(changes, earliest, latest, boundaries)
-        progress = voice.progress(["read", "network"])
+        progress = voice.progress(["read", "compiling", "network"])
         said = chronovia.check(*at_most_three(files), settings=given, progress=progress)
         voice.say(said)
         warnings = sum(sentence.startswith(WARNING) for sentence in said)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 STEPS = {
     "read": "Reading the inputs",
+    "compiling": "Compiling the engine",
     "network": "Joining the roads",
     "activation": "Tracing the spread of the towns' status",
     "validation": "Scoring the evidence",
