@@ -41,6 +41,9 @@ id = "ms_key"
 date = "start date"
 date_to = "end date"
 
+[time]
+earliest = "146 BC"                # Rome took Carthage; no Roman road here is older
+
 # This is the paper's Model 1. For Model 2, remove the # from the next two lines.
 # [model]
 # rank_weights = {{ civitas = 1, municipium = 2, colonia = 2.5 }}

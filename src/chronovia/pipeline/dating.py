@@ -17,6 +17,7 @@ from chronovia.models.dating.estimate import Estimate
 from chronovia.models.dating.prior import Prior, Weights
 from chronovia.network.stretches import Stretches
 from chronovia.pipeline import dating_tables as tables
+from chronovia.pipeline.contradictions import contradictions, evidence_use
 from chronovia.pipeline.known import Known, Names
 from chronovia.pipeline.preparation import Prepared
 from chronovia.pipeline.span import Span, closing_span, opening_span
@@ -69,15 +70,16 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
     closing = _closing(prepared, known, span, opening, weights)
 
     road = names.roads(stretches.km, roads.road)
-    estimates = [opening] if closing is None else [opening, closing]
-    held_out = [
-        hold_out(each, road[each.items.stretch], seed, _part(advance, 0)) for each in estimates
-    ]
+    estimates = {"opening": opening} | ({"closing": closing} if closing else {})
+    tested = {
+        about: (each, hold_out(each, road[each.items.stretch], seed, _part(advance, 0)))
+        for about, each in estimates.items()
+    }
     years = tables.read_off(opening, closing, prepared.inputs.boundaries, seed, _part(advance, 1))
     history = tables.history(years, stretches, names, known.sources, span)
     dates = tables.dates_table(years, stretches, facts["name"], prepared.inputs.boundaries, span)
     spots = tables.spots(prepared.network.segments, stretches)
-    contradictions = tables.contradictions(estimates, held_out, known.sources, spots, span)
+    suspects = contradictions(tested, known.sources, spots)[: None if span.is_anchored else 0]
     width = years.range[:, 2] - years.range[:, 0]
     stretch, gain = survey(opening.chances, width)
     places = spots(stretch).assign(name=facts["name"].to_numpy()[stretch], gain=gain)
@@ -87,12 +89,12 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
         earliest=int(span.earliest.min()) if span.is_anchored else None,
         latest=int(span.latest) if span.is_anchored else None,
         **_middle_figures(years.range, stretches.km, span),
-        **_tests(opening, held_out[0], known, road, span),
-        contradictions=len(contradictions),
+        **_tests(*tested["opening"], known, road, span),
+        contradictions=len(suspects),
         closing=_closing_basis(prepared, closing),
     )
-    use = tables.evidence_use(known, estimates, prepared.inputs.evidence)
-    return Dated(record, dates, history.named_roads(), places, contradictions, history, use)
+    use = evidence_use(known, tested, prepared.inputs.evidence)
+    return Dated(record, dates, history.named_roads(), places, suspects, history, use)
 
 
 def _part(advance: Advance, part: int) -> Advance:

@@ -8,22 +8,20 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.analysis.held_out import RANGE, HeldOut, chance_of
-from chronovia.basics.arrays import Floats, Ints, evenly
+from chronovia.analysis.held_out import RANGE
+from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.threads import in_threads
-from chronovia.basics.years import year_label, year_span
 from chronovia.engine.executor import Advance
-from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
+from chronovia.models.dating.estimate import Curves, Estimate
 from chronovia.models.dating.histories import Luck
 from chronovia.models.dating.reasons import BASES, Reasons, explain
 from chronovia.network.stretches import Stretches
-from chronovia.pipeline.known import Known, Names
+from chronovia.pipeline.contradictions import described
+from chronovia.pipeline.known import Names
 from chronovia.pipeline.span import Span
 from chronovia.pipeline.tables import by_period
 from chronovia.results.history import YEARS, History, whole_years
 
-SURPRISING = 0.05
-"""An item is listed as a contradiction if the other roads give it less than this chance."""
 _BATCH = 2048
 
 
@@ -127,23 +125,8 @@ def history(
         start=reasons.start.astype(np.float32),
         moves=np.column_stack([reasons.stage_years, reasons.source_years]).astype(np.float32),
         mover=position[:-1].reshape(reasons.source.shape).astype(np.int32),
-        movers=np.array(["", *_described(sources.iloc[named[1:]])], str),
+        movers=np.array(["", *described(sources.iloc[named[1:]])], str),
     )
-
-
-def _statement(kind: str, first: float, last: float) -> str:
-    if np.isinf(first):
-        return kind if np.isinf(last) else f"{kind} by {year_label(int(last))}"
-    return f"{kind} {year_span(int(first), int(last))}".replace("not yet", "not yet open")
-
-
-def _item_names(sources: pd.DataFrame) -> pd.Series:
-    return sources["name"].fillna("item " + sources["id"]).fillna("a road").str[:80]
-
-
-def _described(sources: pd.DataFrame) -> list[str]:
-    statements = map(_statement, sources["kind"], sources["first"], sources["last"])
-    return [f"{name} ({said})" for name, said in zip(_item_names(sources), statements, strict=True)]
 
 
 def spots(segments: gpd.GeoDataFrame, stretches: Stretches) -> Callable[[Ints], pd.DataFrame]:
@@ -160,71 +143,3 @@ def spots(segments: gpd.GeoDataFrame, stretches: Stretches) -> Callable[[Ints], 
         return pd.DataFrame({"segment": longest[stretch], "lon": lon, "lat": lat})
 
     return place
-
-
-def contradictions(
-    estimates: list[Estimate],
-    held_out: list[HeldOut],
-    sources: pd.DataFrame,
-    place: Callable[[Ints], pd.DataFrame],
-    span: Span,
-) -> pd.DataFrame:
-    """List the sources that the rest makes improbable, the worst first."""
-    tables = map(_surprises, estimates, held_out, ("opening", "closing"))
-    rows = pd.concat(tables).sort_values(
-        ["chance", "distance"], ascending=[True, False], kind="stable"
-    )
-    rows = rows[(rows["set_aside"] | (rows["chance"] < SURPRISING)) & span.is_anchored]
-    rows = rows.drop_duplicates("source").reset_index(drop=True)
-    named = sources.iloc[rows["source"]].reset_index(drop=True)
-    statements = list(map(_statement, named["kind"], named["first"], named["last"]))
-    columns = [
-        pd.DataFrame({"item": _item_names(named), "row": named["row"]}),
-        pd.Series(statements, dtype="string", name="says"),
-        rows["about"].astype("string"),
-        whole_years(rows[list(YEARS)].to_numpy(float), [f"expected{key[4:]}" for key in YEARS]),
-        rows[["chance", "set_aside"]],
-        place(rows["stretch"].to_numpy()),
-    ]
-    return pd.concat(columns, axis=1)
-
-
-def _surprises(estimate: Estimate, found: HeldOut, about: str) -> pd.DataFrame:
-    """Give each source its middling stretch, or its worst if any of it was set aside."""
-    items, years, chance = estimate.items, found.years.copy(), found.chance.copy()
-    aside = evenly(np.flatnonzero(estimate.is_set_aside), MOST_SHARED)
-    stretch = items.stretch[aside]
-    curves = estimate.at(stretch)
-    drawn = items.is_drawn[aside] & estimate.chances.prior.allows(items[aside])
-    unheld = Curves(curves.years, estimate.chances.at(stretch), *_whole_span(estimate, stretch))
-    for rows, source in ((~drawn, curves), (drawn, unheld)):
-        years[aside[rows]] = source.year_at(RANGE)[rows]
-        chance[aside[rows]] = chance_of(items[aside], source)[rows]
-    if about == "closing":
-        years[years >= estimate.chances.prior.years[-1]] = np.nan
-    table = pd.DataFrame(years, columns=YEARS).assign(
-        source=items.source, stretch=items.stretch, chance=chance, set_aside=estimate.is_set_aside
-    )
-    table = table.assign(about=about, distance=abs(items.middle - table["year"])).dropna(
-        subset="chance"
-    )
-    groups = table.sort_values("chance", kind="stable").groupby(["source", "set_aside"])
-    return table.loc[groups.cumcount().eq(groups["chance"].transform("size") // 2)]
-
-
-def _whole_span(estimate: Estimate, stretch: Ints) -> tuple[Floats, Floats]:
-    prior = estimate.chances.prior
-    return prior.floor[stretch], np.full(len(stretch), prior.years[-1])
-
-
-def evidence_use(
-    known: Known, estimates: list[Estimate], evidence: pd.DataFrame | None
-) -> pd.Series:
-    """Say of each row of the evidence whether it was used, or why not."""
-    use = known.unplaced.replace("", "used")
-    if evidence is not None:
-        aside = np.concatenate([each.items.source[each.is_set_aside] for each in estimates])
-        use[evidence["row"].isin(known.sources["row"].iloc[aside].dropna())] = (
-            "set aside as a contradiction"
-        )
-    return use

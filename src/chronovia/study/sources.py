@@ -126,7 +126,10 @@ class Places(Source, frozen=True):
 class Sites(Places, frozen=True):
     """The dated settlements."""
 
-    ended: str | None = Field(None, description="The column that says when a site was abandoned.")
+    ended: str | None = Field(
+        None,
+        description="The column of a site's last year. It does not date the closing of roads.",
+    )
     rank: str | None = Field(None, description="The column of ranks, such as colonia.")
     status: tuple[str, ...] = Field(
         (), description="The columns that give a site's rank in each period, in place of a date."

@@ -1,14 +1,17 @@
 """Random histories of the whole network, for questions about several stretches at once."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.models.dating.chances import CAMPAIGN
 from chronovia.models.dating.clues import Map
+
+CAMPAIGN, DISTRICT, WHOLE_MAP = 0.55, 0.15, 0.3
+"""The shares of a stretch's luck. Roads depend on each other, so much of it is common to all."""
 
 
 class Luck:
-    """How early or late each campaign and district comes out in each history.
+    """How early or late each campaign, each district and the whole map comes out in each history.
 
     History k has the campaigns of guess k. A stretch takes its own chances at the rank that its
     luck has among the histories, so its years spread exactly as its chances say.
@@ -25,7 +28,9 @@ class Luck:
         campaign = self._campaign[self._roads.campaigns.labels[stretch]]
         district = self._district[self._roads.districts.labels[stretch]].reshape(len(stretch), -1)
         count = campaign.shape[1]
-        luck = CAMPAIGN**0.5 * campaign + (1 - CAMPAIGN) ** 0.5 * district[:, :count]
-        share = np.empty(luck.shape)
-        np.put_along_axis(share, luck.argsort(axis=1), (np.arange(count) + 0.5) / count, axis=1)
+        even, share = (np.arange(count) + 0.5) / count, np.empty(campaign.shape)
+        luck = CAMPAIGN**0.5 * campaign + DISTRICT**0.5 * district[:, :count]
+        np.put_along_axis(
+            share, (luck + WHOLE_MAP**0.5 * ndtri(even)).argsort(axis=1), even, axis=1
+        )
         return share

@@ -52,6 +52,8 @@ class Prior:
         The first year that each stretch can have.
     parts
         What each clue adds to each stretch's lateness.
+    last_year
+        The end of the span. Any year after it stands for "not yet by then".
     """
 
     years: Floats
@@ -59,6 +61,7 @@ class Prior:
     region: Ints
     floor: Floats
     parts: Floats
+    last_year: float
 
     @classmethod
     def of_opening(
@@ -70,7 +73,7 @@ class Prior:
         passed = (years + 0.5 - starts[:, None]) / (latest - starts[:, None]).clip(1)
         level = np.where(passed < 0, -np.inf, (passed - weights.middle) / weights.deviation)
         level[:, -1] = np.inf
-        return cls(years, level, region, earliest, _parts(roads, weights.opening))
+        return cls(years, level, region, earliest, _parts(roads, weights.opening), latest)
 
     @classmethod
     def of_closing(
@@ -80,10 +83,8 @@ class Prior:
         years, parts = _years(*span, known), _parts(roads, weights.closing)
         widening = np.sqrt(1 + np.average(parts.sum(axis=1) ** 2, weights=roads.stretches.km))
         level = np.append(widening * ndtri(np.interp(years, span, [0.001, 0.5])), np.inf)
-        years = np.append(years, years[-1] + 1)
-        return cls(
-            years, level[None], np.zeros(len(floor), int), floor.clip(*years[[0, -1]]), parts
-        )
+        years, region = np.append(years, years[-1] + 1), np.zeros(len(floor), int)
+        return cls(years, level[None], region, floor.clip(years[0], years[-1]), parts, span[1])
 
     def window(self, first: Floats, last: Floats) -> tuple[Ints, Ints]:
         """Give the columns that hold these years."""
