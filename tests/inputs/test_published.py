@@ -11,6 +11,7 @@ from datetime import date
 from pathlib import Path
 
 import geopandas as gpd
+import openpyxl
 import pandas as pd
 import pyogrio
 import pytest
@@ -286,3 +287,76 @@ def test_a_range_of_exponents_does_not_become_one_of_rates(desk):
 def test_check_refuses_what_run_would(desk):
     with pytest.raises(chronovia.InputError, match="needs an"):
         chronovia.check(desk.study(), steps=["ensemble"])
+
+
+def test_the_cleaned_bounds_of_an_inscription_outrank_its_raw_dating(desk):
+    header = "longitude,latitude,dating from,dating to,date not before,date not after\n"
+    evidence = desk.read(evidence=desk.save("a.csv", header + "10.1,36,a: 60,a: 70,60,70")).evidence
+    assert evidence["year"].tolist() == [65]
+
+
+def test_a_slip_in_a_published_file_can_be_taken_as_unknown(desk):
+    slips = ["Byzantine", "Lepidus (189-187 CE)", "45000"]
+    desk.dated("Trajan (98-117 CE)", *slips)
+    assert desk.refusal().count("list the cell's text under missing") == 3
+    assert desk.read(sites={"missing": slips}).sites["year"].dropna().tolist() == [107]
+
+
+def test_a_days_number_among_days_is_no_year(desk):
+    desk.dated("1850-03-14", 725)
+    assert "number for a day" in desk.refusal()
+    desk.dated("1850-03-14", "AD 725")
+    assert desk.read().sites["year"].tolist() == [1850, 725]
+
+
+def test_an_era_format_in_an_old_workbook(desk):
+    assert_towns(desk.read(sites=str(REPORTED.parent / "era-format.xls")).sites)
+
+
+def save_workbook(desk, extra, shown="General", sheets=1):
+    book = openpyxl.Workbook()
+    for row, cell in zip([HEADER, *TOWNS], ["extra", *extra], strict=True):
+        book.active.append([*row, cell])
+        book.active.cell(book.active.max_row, 5).number_format = shown
+    for _ in range(sheets - 1):
+        book.copy_worksheet(book.active)
+    book.save(desk.folder / "a.xlsx")
+    return "a.xlsx"
+
+
+@pytest.mark.parametrize("shown", ["yyyy-mm-dd", '[>9]0" BC";0'])
+def test_odd_values_in_a_workbooks_unused_column(desk, shown):
+    assert_towns(desk.read(sites=save_workbook(desk, [-800_000, 1e15, "#REF!"], shown)).sites)
+
+
+def test_where_trusts_a_workbooks_numbers_and_doubts_its_text(desk):
+    where = {"path": save_workbook(desk, [950, 1.234, 2000]), "where": "extra > 900"}
+    assert len(desk.read(sites=where).sites) == 2
+    save_workbook(desk, [950, "1.234", 2000])
+    assert "could be in thousands" in desk.refusal(sites=where)
+
+
+@pytest.mark.parametrize(
+    ("content", "key"),
+    [
+        ("name,lon,x,lat,year\nA,10,10,36,5\n", "x"),
+        ("name,lon,lat,year,date\nA,10,36,5,5\n", "date"),
+        ("id,lon,lat,year\nA,10,36,5\nA,10.2,36,6\n", "id"),
+        ("name,lon,lat,year,Status 0-50,Status 50-100\nA,10,36,5,civitas,colonia\n", "date"),
+        ("name,lon,lat,year,Status 0-50,Status 50-100\nA,10,36,5,civitas,colonia\n", "status"),
+        ("name,lon,lat,Status 0-50,Status 50-99,Status now\nA,10,36,,colonia,colonia\n", "status"),
+        ("name,easting,northing,year\nA,590000,3984000,5\n", "crs"),
+        (None, "sheet"),
+    ],
+)
+def test_the_setting_that_a_message_advises_works(desk, content, key):
+    path = desk.save("a.csv", content) if content else save_workbook(desk, [1, 2, 3], sheets=2)
+    assert len(desk.read(sites={"path": path, **advised(desk.refusal(sites=path), key)}).sites)
+
+
+def test_named_roads_in_a_frame_keep_their_ids_when_the_run_is_repeated(desk):
+    out, options = desk.folder / "out", {"steps": "activation", "progress": False}
+    first = chronovia.run(roads(name=["a", "b"]), towns(), out=out, **options)
+    assert (
+        chronovia.run(out / "study.toml", **options).segments["road"].equals(first.segments["road"])
+    )

@@ -104,7 +104,7 @@ def as_read(frame: pd.DataFrame) -> gpd.GeoDataFrame:
 
 def _write_frame(frame: gpd.GeoDataFrame, file: Path, source: dict[str, Any]) -> None:
     """Write an input frame as a GeoPackage. In CSV, text could be a formula or be altered."""
-    if not (source.get("id") or source.get("name")):
+    if not (source.get("id") or (file.stem != "roads" and source.get("name"))):
         # The ids were the row numbers, and a GeoPackage numbers its rows anew.
         source["id"] = distinct([*frame, "row"])[-1]
         frame = frame.assign(**{source["id"]: frame.index})

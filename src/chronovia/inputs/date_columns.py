@@ -29,10 +29,15 @@ def _parse(cell: str, among_months: bool) -> tuple[int, int, bool, bool, bool]:
         span = dates.parse_span(cell)
         if not (is_number and span[0] == span[1]):
             raise  # A plain code is refused later, along with the column's other codes.
+    except CellError as error:
+        fix = f"{error.fix} To take it as unknown, list the cell's text under missing."
+        raise CellError(error.cause, fix) from None
     return *span, days.calendar_year(cell) is not None, is_number, not dates.eras_in(cell)
 
 
-def _refuse_spreadsheet_days(table: Table, column: str, years: Floats, is_day: Bools) -> None:
+def _refuse_spreadsheet_days(
+    table: Table, column: str, years: Floats, is_day: Bools, numbers: Bools
+) -> None:
     """Refuse days that a spreadsheet made out of a year (80) or a range (3-50)."""
     shift = _DAYS_TO_1904 * table.days_from_1904
     typed = [
@@ -51,6 +56,10 @@ def _refuse_spreadsheet_days(table: Table, column: str, years: Floats, is_day: B
         cause = "is a calendar day, which a spreadsheet may have made out of a year or a range"
         fix = "Format the column as text, and type the year again."
         table.refuse_cells(is_day & (years > 1890), column, CellError(cause, fix))
+    # A spreadsheet keeps days before 1900 as text, and may save the later ones as their numbers.
+    if shown.min() > 1700 and shown.max() <= 1890:
+        error = CellError("may be a spreadsheet's number for a day", "Write the day, or the era.")
+        table.refuse_cells(numbers & (years > 0) & (years < 1400), column, error)
 
 
 def _refuse_other_counts(
@@ -98,7 +107,7 @@ def read_dates(table: Table, column: str, missing: Sequence[object]) -> tuple[Fl
         table.refuse_cells(codes, column, error)
         spans[codes] = np.nan
     if is_day.any():
-        _refuse_spreadsheet_days(table, column, spans[:, 0], is_day)
+        _refuse_spreadsheet_days(table, column, spans[:, 0], is_day, numbers)
     _refuse_other_counts(table, column, spans[:, 0], no_era, numbers)
     return spans, refused | codes
 

@@ -203,7 +203,7 @@ def parse_date(cell: object, among_months: bool = False) -> Span:
         for year in set(span).intersection(STAND_INS):
             raise StandInError(year)
     if span[1] > LATEST_YEAR:
-        fix = "Write a year BC or AD, not an age or a day's number. List a code under missing."
+        fix = "Write a year BC or AD, not an age or a day's number."
         raise CellError("lies in the future", fix)
     if span[0] < -limits.YEAR:
         raise CellError(f"is over {limits.YEAR:,} years from year 0", "Correct it.")

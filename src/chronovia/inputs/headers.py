@@ -32,15 +32,19 @@ _USUAL = {
 }
 _POINT = r"(representative|repr|centroid|centre|center|findspot|location|position|coordinates?)"
 _YEAR = rf"({_WHEN}|yr|dating|time)"
+_BOUNDS = {
+    "date": rf"({_YEAR} ?)?not ?before|year after which|terminus post quem",
+    "date_to": rf"({_YEAR} ?)?not ?after|year before which|terminus ante quem",
+}
+"""Headers that count only where none of the usual ones fits."""
 _RARER = {
     "x": rf"{_POINT} ?(x|{_X}){_UNITS}",
     "y": rf"{_POINT} ?(y|{_Y}){_UNITS}",
-    "name": r"(ancient|latin)( name| toponym)?|label",
-    "date": rf"({_YEAR} ?)?(not ?before|from|start|begin|established|founded|earliest)( ?{_YEAR})?"
-    r"|inception|terminus post quem",
-    "date_to": rf"({_YEAR} ?)?(not ?after|to|end|latest)( ?{_YEAR})?|terminus ante quem",
+    "name": r"(ancient|latin)( name| toponym)?",
+    "date": rf"({_YEAR} ?)?(from|start|begin|established|founded|earliest)( ?{_YEAR})?|inception",
+    "date_to": rf"({_YEAR} ?)?(to|end|latest)( ?{_YEAR})?",
 }
-"""Headers that count only where none of the usual ones fits."""
+"""Headers that count only where no other fits."""
 _MEANINGS = {"x": "longitude (x)", "y": "latitude (y)", "date_to": "latest date"}
 
 
@@ -52,11 +56,11 @@ def _words(header: object) -> str:
 def fitting(key: str, headers: Iterable[object]) -> list[str]:
     """Give the headers that usually mean ``key``. A repeated header fits as its first does."""
     words = {str(name): _words(re.sub(r" \([0-9]+\)$", "", str(name))) for name in headers}
-    usual, rarer = (
+    tiers = (
         [name for name in words if key in patterns and re.fullmatch(patterns[key], words[name])]
-        for patterns in (_USUAL, _RARER)
+        for patterns in (_USUAL, _BOUNDS, _RARER)
     )
-    return usual or rarer
+    return next(filter(None, tiers), [])
 
 
 def recognise(table: Table, key: str, settled: Mapping[str, object], required: bool) -> str | None:

@@ -179,6 +179,6 @@ def open_source(source: S, frame: pd.DataFrame | None, findings: Findings) -> tu
     if isinstance(source, Places):
         tables = [_with_points(table, source) for table in tables]
     table = _together(tables, source) if tables[1:] else tables[0]
-    if source.where:
+    if source.where and len(table.cells):
         table = select_where(table, source.where, _unplaced(table, source))
     return table, source.model_copy(update=table.chosen)

@@ -41,7 +41,8 @@ def _numbers(table: Table, column: str) -> Floats:
     values = table.cells[column]
     if values.dtype.kind in "fiub":
         return np.asarray(values.to_numpy(float, na_value=np.nan))
-    written = {cells.fold(cell) for cell in values.tolist() if isinstance(cell, str)}
+    written = set(map(cells.fold, values.tolist()))
+    as_text = {cells.fold(cell) for cell in values.tolist() if isinstance(cell, str)}
     grouping = set(map(cells.grouping_mark, written))
     # A mark before three digits may group thousands, unless another cell shows it to be decimal.
     is_decimal = {
@@ -55,7 +56,7 @@ def _numbers(table: Table, column: str) -> Floats:
 
     def parse(cell: str) -> float:
         grouped = _GROUPED.fullmatch(cell)
-        if grouped and not (grouped[1] in grouping or is_decimal[grouped[1]]):
+        if grouped and cell in as_text and not (grouped[1] in grouping or is_decimal[grouped[1]]):
             cause = "could be in thousands or have decimals, and where compares it with a number"
             raise CellError(cause, "Write it like 1200 or 1.2.")
         try:
