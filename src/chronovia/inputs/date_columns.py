@@ -112,7 +112,7 @@ def read_dates(table: Table, column: str, missing: Sequence[object]) -> tuple[Fl
     return spans, refused | codes
 
 
-def refuse_eras_apart(table: Table, column: str, years: Floats) -> None:
+def check_era_columns(table: Table, column: str, years: Floats) -> None:
     """Refuse years that would be AD, while a column of eras beside them says BC."""
     for other, values in table.cells.items():
         if values.dtype.kind in "fiub" or other == column:

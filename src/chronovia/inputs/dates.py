@@ -50,18 +50,18 @@ _RELATIVE = re.compile(
     r"\b(before|after|pre|post|ante|not|until|by|since|from|earlier|later|vor|nach|avant|après"
     r"|prima|dopo|antes|después|tpq|taq|terminus)\b|[<>]"
 )
-_TWO_WAYS = {
+_AMBIGUOUS = {
     r"^-[0-9]{1,3}-(0[1-9]|1[0-2])$": "could be a month of a year BC, or a range of years",
     UNCLEAR_FORMAT: "may be shown with another era than its sign gives",
     r"^[0-9]{2}:[0-9]{2}:[0-9.]+$": "is a time, or a day before 1900, which a workbook cannot hold",
     r"^(?:[1-9]|1[0-2])-(?:1[5-9]|20)[0-9]{2}$": "could be a month and a year, or a range of years",
     r"(?<![\w.])c(?:[1-9]|1[0-9]|2[01])(?![0-9])": "could be a century, or about that year",
 }
-_FORMS = "Write it like -146, 146 BC, AD 14, 138-161, 27 BC - AD 14 or 2nd century AD."
+_HOW_TO_WRITE = "Write it like -146, 146 BC, AD 14, 138-161, 27 BC - AD 14 or 2nd century AD."
 
 
 @dataclass(frozen=True)
-class _End:
+class _RangeEnd:
     """One end of a range. In ``era``, ``<`` is BC and ``>`` is AD."""
 
     low: int
@@ -75,14 +75,14 @@ class _End:
 
     def span(self, era: str) -> Span:
         if era and self.signed:
-            raise CellError("has an era as well as a sign", _FORMS)
+            raise CellError("has an era as well as a sign", _HOW_TO_WRITE)
         low, high = (-self.high, -self.low) if era == "<" else (self.low, self.high)
         if self.half is None:
             return low, high
         return low + 50 * self.half, low + 50 * self.half + 49
 
 
-def _end(words: str) -> _End | None:
+def _range_end(words: str) -> _RangeEnd | None:
     found = _END.fullmatch(words)
     if not found or (found["before"] and found["after"]):
         return None
@@ -93,7 +93,7 @@ def _end(words: str) -> _End | None:
     else:
         low = int(re.sub("[, ]", "", found["year"] or found["grouped"] or found["decade"]))
         high = low + 9 * bool(found["decade"])
-    return _End(
+    return _RangeEnd(
         low,
         high,
         era=(found["before"] or found["after"] or "").strip(),
@@ -105,9 +105,9 @@ def _end(words: str) -> _End | None:
     )
 
 
-def _range(first: _End, last: _End) -> Span:
+def _range(first: _RangeEnd, last: _RangeEnd) -> Span:
     if last.ordinal and not last.century:
-        raise CellError("is not a date", _FORMS)
+        raise CellError("is not a date", _HOW_TO_WRITE)
     if first.ordinal != last.ordinal and not (
         first.era and last.era and first.century | last.century
     ):
@@ -137,27 +137,27 @@ def parse_span(cell: object, among_months: bool = False) -> Span:
     """
     words = fold(cell)
     if len(words) > _LONGEST:
-        raise CellError("is not a date", _FORMS)
+        raise CellError("is not a date", _HOW_TO_WRITE)
     words = re.sub(r" ?(\(\?\)|\?)(?![0-9])", "", words).strip()
     words = _bracketed(words)
     if (year := calendar_year(words)) is not None:
         return year, year
     if span := iso_span(words, among_months):
         return span
-    for pattern, cause in _TWO_WAYS.items():
+    for pattern, cause in _AMBIGUOUS.items():
         if re.search(pattern, words):
-            raise CellError(cause, _FORMS)
+            raise CellError(cause, _HOW_TO_WRITE)
     if "<" in words or ">" in words:
-        raise CellError("is not a date", _FORMS)
+        raise CellError("is not a date", _HOW_TO_WRITE)
     words = _ERA.sub(lambda era: "<" if era["bc"] else ">", words)
     words = re.sub(r"^(?:siglos?|secolo|sec\.|s\.) ?([ivx]+(?:-[ivx]+)?)\b", r"\1 century", words)
     words = re.sub(r"^between (.*) and |^from (.*) to ", r"\1\2 to ", words)
-    if (only := _end(words)) and only.ordinal == only.century:
+    if (only := _range_end(words)) and only.ordinal == only.century:
         return only.span(only.era)
     for to in _TO.finditer(words):
-        if (first := _end(words[: to.start()])) and (last := _end(words[to.end() :])):
+        if (first := _range_end(words[: to.start()])) and (last := _range_end(words[to.end() :])):
             return _range(first, last)
-    raise CellError("is not a date that can be read in one way only", _FORMS)
+    raise CellError("is not a date that can be read in one way only", _HOW_TO_WRITE)
 
 
 def eras_in(words: str) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from chronovia.basics.errors import refusal
 from chronovia.inputs.cells import fold
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.table import Table, quoted
 
 _X = r"lon|long|lng|longitude|longitud|longitudine|lange|laenge|langengrad|easting|rechtswert"
 _Y = r"lat|latitude|latitud|latitudine|breite|breitengrad|northing|hochwert"
@@ -78,8 +78,8 @@ def recognise(table: Table, key: str, settled: Mapping[str, object], required: b
             return None
     if len(found) > 1:
         fix = f'Say which in the study, such as {key} = "{found[0]}".'
-        raise refusal(f"The columns {listing(found)} could each be the {meaning}.", fix, table.file)
+        raise refusal(f"The columns {quoted(found)} could each be the {meaning}.", fix, table.file)
     if required and not found:
-        cause = f"No column is recognised as the {meaning} among {listing(table.cells.columns)}."
+        cause = f"No column is recognised as the {meaning} among {quoted(table.cells.columns)}."
         raise refusal(cause, f'Name it in the study: {key} = "...".', table.file)
     return found[0] if found else None

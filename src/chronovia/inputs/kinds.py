@@ -7,7 +7,7 @@ import pandas as pd
 from chronovia.basics.errors import InputError, refusal
 from chronovia.inputs import cells, headers
 from chronovia.inputs.cells import CellError
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.table import Table, quoted
 from chronovia.study.sources import KINDS
 
 _WORDS = {kind: kind for kind in KINDS} | {
@@ -41,15 +41,15 @@ def find_kind(table: Table, stated: str | None, taken: set[str]) -> str:
         try:
             return kind_of(stated) or table.column(stated, "kind")
         except InputError:
-            cause = f"kind = '{stated}' is neither a column nor one of {listing(KINDS)}."
-            fix = f"The columns are {listing(table.cells.columns)}."
+            cause = f"kind = '{stated}' is neither a column nor one of {quoted(KINDS)}."
+            fix = f"The columns are {quoted(table.cells.columns)}."
             raise refusal(cause, fix, table.file) from None
     held = {name: _held(table, name) for name in table.cells if name not in taken}
     found = [name for name in headers.fitting("kind", held) if held[name]]
     if stated is None and len(found) == 1:
         return found[0]
     if doubtful := [name for name, kinds in held.items() if kinds - {KINDS[0]}]:
-        cause = f"The column '{doubtful[0]}' holds {listing(sorted(held[doubtful[0]]))}."
+        cause = f"The column '{doubtful[0]}' holds {quoted(sorted(held[doubtful[0]]))}."
         fix = (
             f'If that is said of the road, set kind = "{doubtful[0]}" in [evidence]. '
             'If not, set kind = "in use".'
@@ -64,7 +64,7 @@ def read_kinds(table: Table, kind: str) -> pd.Series:
         return pd.Series([kind] * len(table.cells))
     words = table.texts(kind).map(cells.fold)
     kinds, is_blank = words.map(kind_of), words.isin(cells.blanks())
-    error = CellError(f"is not one of {listing(KINDS)}", "Write one; a milestone is 'in use'.")
+    error = CellError(f"is not one of {quoted(KINDS)}", "Write one; a milestone is 'in use'.")
     table.refuse_cells((kinds.isna() & ~is_blank).to_numpy(), kind, error)
     if is_blank.any():
         table.note(f"{is_blank.sum():,} {table.unit}s with no kind count as 'in use'.")

@@ -18,7 +18,7 @@ from chronovia.basics.errors import refusal
 from chronovia.inputs.cells import text
 from chronovia.inputs.crs import LONLAT
 from chronovia.inputs.files import UnsoundError
-from chronovia.inputs.table import Findings, Table, listing, merge_namesakes
+from chronovia.inputs.table import Findings, Table, merge_namesakes, quoted
 
 
 def _points(element: Element) -> Floats:
@@ -74,9 +74,9 @@ def read_kml(
     kept = {n: mark for n, mark in everything.items() if layer is None or layer in mark[1]}
     if layer is not None and not kept:
         names = dict.fromkeys(name for _, folders in everything.values() for name in folders)
-        raise refusal(f"There is no folder '{layer}'.", f"Choose from {listing(names)}.", file)
+        raise refusal(f"There is no folder '{layer}'.", f"Choose from {quoted(names)}.", file)
     if len(folders := {"/".join(filter(None, mark[1])) for mark in kept.values()}) > 1:
-        findings.note(file, f"the folders {listing(sorted(folders))} are read together.")
+        findings.note(file, f"the folders {quoted(sorted(folders))} are read together.")
     if root.find(".//NetworkLink") is not None:
         findings.note(file, "its network links are ignored.")
     shapes = np.full(len(kept), None, dtype=object)

@@ -19,7 +19,7 @@ from chronovia.inputs.table import Table
 from chronovia.inputs.vetting import check_vertices
 from chronovia.study.sources import Roads, Waterways
 
-_OURS = re.compile(
+_RESULT_COLUMNS = re.compile(
     r"segment|road|l(on|at)[01]|length_km|cost|built|active_by|informed|fid|geom|geometry"
     r"|(p|mse|mean|sd|se|reaches)_.*",
     re.IGNORECASE | re.DOTALL,
@@ -98,8 +98,8 @@ def _costs(table: Table, source: Roads | Waterways) -> Floats:
 
 def _attributes(table: Table) -> pd.DataFrame:
     old = list(table.cells.columns)
-    order = sorted(old, key=lambda name: bool(_OURS.fullmatch(name)))
-    new = distinct((f"source_{n}" if _OURS.fullmatch(n) else n for n in order), "{}_{}")
+    order = sorted(old, key=lambda name: bool(_RESULT_COLUMNS.fullmatch(name)))
+    new = distinct((f"source_{n}" if _RESULT_COLUMNS.fullmatch(n) else n for n in order), "{}_{}")
     renamed = {before: after for before, after in zip(order, new, strict=True) if before != after}
     if renamed:
         changes = ", ".join(f"'{before}' is '{after}'" for before, after in renamed.items())
@@ -135,10 +135,10 @@ def read_lines(
         raise refusal("This has no geometry.", "Give the lines as a GeoDataFrame.", table.file)
     parts, owner = single_parts(_lonlat_shapes(table, source.crs))
     names, keep = _names(table, source.id), _is_line(parts)
-    hollow = np.flatnonzero(np.bincount(owner, minlength=len(names)) == 0)
+    no_parts = np.flatnonzero(np.bincount(owner, minlength=len(names)) == 0)
     dropped = _dropped(
-        np.concatenate([parts[~keep], np.full(len(hollow), None)]),
-        names[np.concatenate([owner[~keep], hollow])],
+        np.concatenate([parts[~keep], np.full(len(no_parts), None)]),
+        names[np.concatenate([owner[~keep], no_parts])],
     )
     lines, owner = parts[keep], owner[keep]
     if not len(lines):

@@ -17,7 +17,7 @@ from chronovia.inputs import files, headers, sheets
 from chronovia.inputs.cells import fold, is_wkt_point, text
 from chronovia.inputs.columns import read_coordinates
 from chronovia.inputs.crs import LONLAT, choose_crs, locate
-from chronovia.inputs.table import Findings, Table, listing, merge_namesakes
+from chronovia.inputs.table import Findings, Table, merge_namesakes, quoted
 from chronovia.inputs.vector import ARCHIVES, FORMATS, Kind, read_vector
 from chronovia.inputs.where import select_where
 from chronovia.study.sources import Area, Places, Regions, Roads, Source
@@ -101,7 +101,7 @@ def _with_points(table: Table, source: Places) -> Table:
 
 def _from_wkt(table: Table, columns: list[str]) -> Table:
     if len(columns) > 1:
-        cause = f"The columns {listing(columns)} could each give the points."
+        cause = f"The columns {quoted(columns)} could each give the points."
         raise refusal(cause, "Remove all but one.", table.file)
     parts = table.texts(columns[0]).str.extract(r"(?is)^(?:srid=([0-9]+);)?(.*)")
     with np.errstate(all="ignore"):
@@ -129,7 +129,7 @@ def _together(tables: list[Table], source: Source) -> Table:
     for table in tables:
         own = set(map(fold, table.cells))
         if lacking := [name for name in cells if fold(name) not in own]:
-            table.warn(f"unlike another file of the list, it has no {listing(lacking)}.")
+            table.warn(f"unlike another file of the list, it has no {quoted(lacking)}.")
     return replace(
         first,
         file=first.file.with_name(f"{first.file.name} and {len(tables) - 1} more"),

@@ -8,7 +8,7 @@ import shapely
 from chronovia.basics.arrays import Bools, Floats, Shapes
 from chronovia.inputs.crs import STATE_CRS
 from chronovia.inputs.places import PlaceRows
-from chronovia.inputs.table import listing
+from chronovia.inputs.table import quoted
 
 _KM_PER_DEGREE = 111.0
 _SAMPLE = 500
@@ -46,7 +46,7 @@ def check_overlap(places: PlaceRows[Any], roads: Shapes, reach_km: float) -> Non
             fix = "Swap them here or in the roads, so that x is the longitude or easting."
             table.findings.add(cause, fix, table.file)
         elif strays := table.cells.index[np.sort(sample[near[1] & ~inside[sample]])].tolist():
-            said = f"{table.unit} {listing(strays, 10)}"
+            said = f"{table.unit} {quoted(strays, 10)}"
             table.note(f"far from the roads, but by one if x and y are swapped: {said}.")
     elif not inside.any():
         west, south, east, north = extent

@@ -16,11 +16,11 @@ from chronovia.inputs import headers
 from chronovia.inputs.cells import CellError, blanks, fold
 from chronovia.inputs.columns import read_coordinates
 from chronovia.inputs.crs import choose_crs, locate, off_earth, to_lonlat
-from chronovia.inputs.date_columns import check_direction, read_dates, refuse_eras_apart
+from chronovia.inputs.date_columns import check_direction, check_era_columns, read_dates
 from chronovia.inputs.dates import eras_in
 from chronovia.inputs.kinds import find_kind, read_kinds
 from chronovia.inputs.ranks import refuse_stray_status, status_headers
-from chronovia.inputs.table import Findings, Table, listing
+from chronovia.inputs.table import Findings, Table, quoted
 from chronovia.study.sources import KINDS, Evidence, Places, Sites
 
 P = TypeVar("P", bound=Places)
@@ -54,7 +54,7 @@ def _status_columns(table: Table, source: Sites, found: dict[str, Any]) -> tuple
     if words and all(re.fullmatch(r"[0-9., ]+", word) for word in words):
         status = status if words & set(source.ranks) else []  # a census, say
     if status and dates:
-        cause = f"Either '{dates[0]}' or the columns {listing(status)} could date the sites."
+        cause = f"Either '{dates[0]}' or the columns {quoted(status)} could date the sites."
         fix = f'Say which in [sites]: date = "{dates[0]}", or status = {status}.'
         raise refusal(cause, fix, table.file)
     if status:
@@ -94,10 +94,10 @@ def _columns(table: Table, source: Places) -> dict[str, Any]:
 
 def _describe(table: Table, found: dict[str, Any]) -> None:
     used = {key: value if key == "status" else (value,) for key, value in found.items()}
-    said = "; ".join(f"{key} is {listing(names)}" for key, names in used.items())
+    said = "; ".join(f"{key} is {quoted(names)}" for key, names in used.items())
     table.note(f"{len(table.cells):,} {table.unit}s; {said}.")
     if ignored := [n for n in table.cells if not any(n in names for names in used.values())]:
-        table.note(f"ignored columns: {listing(ignored, 100)}.")
+        table.note(f"ignored columns: {quoted(ignored, 100)}.")
 
 
 def _coordinates(table: Table, source: Places) -> Floats:
@@ -138,7 +138,7 @@ def _years(table: Table, source: Places) -> Floats:
     if not source.date:
         return np.full((len(table.cells), 2), np.nan)
     years, refused = read_dates(table, source.date, source.missing)
-    refuse_eras_apart(table, source.date, years[:, 0])
+    check_era_columns(table, source.date, years[:, 0])
     if source.date_to:
         latest = read_dates(table, source.date_to, source.missing)[0]
         alone = np.isnan(years[:, 0]) & ~np.isnan(latest[:, 1]) & ~refused

@@ -11,7 +11,7 @@ from chronovia.basics.errors import refusal
 from chronovia.inputs import cells
 from chronovia.inputs.cells import CellError, fold
 from chronovia.inputs.dates import Span, eras_in, is_bc, parse_span
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.table import Table, quoted
 from chronovia.study.sources import Sites
 
 NO_RANK = -1
@@ -31,7 +31,7 @@ class Vocabulary:
         self.words |= {_bare(word): rank for rank, word in enumerate(source.ranks)}
         self.blanks = cells.blanks(source.missing) - set(self.words)
         self.unknown = CellError(
-            f"is not one of the ranks {listing(source.ranks)}",
+            f"is not one of the ranks {quoted(source.ranks)}",
             "Correct it, or add the word to ranks (lowest first) or to unranked in [sites].",
         )
 

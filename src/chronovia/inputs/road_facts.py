@@ -7,8 +7,8 @@ import pandas as pd
 
 from chronovia.inputs import cells, headers
 from chronovia.inputs.data import ROAD_YEARS
-from chronovia.inputs.date_columns import check_direction, read_dates, refuse_eras_apart
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.date_columns import check_direction, check_era_columns, read_dates
+from chronovia.inputs.table import Table, quoted
 from chronovia.study.sources import Roads
 
 _PLACEHOLDER = re.compile(r"(untitled|unnamed)( path| road| line)?|no name|0")
@@ -23,7 +23,7 @@ def name_column(table: Table, source: Roads) -> str:
         return source.name and table.column(source.name, "name")
     found = headers.fitting("road_name", table.cells) or headers.fitting("label", table.cells)
     if len(found) > 1:
-        table.note(f"{listing(found)} could each name the roads; choose with name in [roads].")
+        table.note(f"{quoted(found)} could each name the roads; choose with name in [roads].")
     return found[0] if len(found) == 1 else ""
 
 
@@ -54,7 +54,7 @@ def read_road_facts(table: Table, source: Roads) -> pd.DataFrame:
             known = np.isfinite(years[:, position, 0]).sum()
             table.note(f"{key} is '{column}', known for {known:,} {table.unit}s.")
             if key == "built" or not source.built:
-                refuse_eras_apart(table, column, years[:, position, 0])
+                check_era_columns(table, column, years[:, position, 0])
     if source.built and source.closed:
         built, closed = table.column(source.built, "built"), table.column(source.closed, "closed")
         check_direction(table, built, years[:, 0, 0], closed, years[:, 1, 1])

@@ -16,30 +16,30 @@ from chronovia.basics.errors import refusal
 from chronovia.basics.words import distinct
 from chronovia.inputs import files, headers
 from chronovia.inputs.cells import fold, is_wkt_point, text
-from chronovia.inputs.table import Findings, Table, listing
+from chronovia.inputs.table import Findings, Table, quoted
 from chronovia.inputs.text import choose_encoding
 from chronovia.inputs.workbook import Grid, Workbook
 from chronovia.study.sources import Places
 
 TEXTS = (".csv", ".tsv", ".tab", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_TOP = 100
+_HEADER_ROWS = 100
 """The header is looked for in this many rows."""
-_SWALLOWED = re.compile(r"[\r\n][^\r\n\0]*[0-9][.,][0-9]+[,;\t|] ?-?[0-9]+[.,][0-9]")
+_ROW_INSIDE_CELL = re.compile(r"[\r\n][^\r\n\0]*[0-9][.,][0-9]+[,;\t|] ?-?[0-9]+[.,][0-9]")
 """A further line within a cell, with a pair of coordinates in it."""
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|summe:?|gesamt:?")
 
 
 def _header(rows: Grid, source: Places) -> int | None:
     """Find the first row that names both coordinates, or else stands above a point in WKT."""
-    for number, row in enumerate(rows[:_TOP]):
+    for number, row in enumerate(rows[:_HEADER_ROWS]):
         folded = [fold(cell) for cell in row]
         if all(
             fold(stated) in folded if stated else headers.fitting(key, folded)
             for key, stated in (("x", source.x), ("y", source.y))
         ):
             return number
-    for number, (row, below) in enumerate(pairwise(rows[:_TOP])):
+    for number, (row, below) in enumerate(pairwise(rows[:_HEADER_ROWS])):
         if any(map(is_wkt_point, below)) and not any(map(is_wkt_point, row)):
             return number
     return None
@@ -63,11 +63,11 @@ def _read_text(source: Places, file: Path, findings: Findings) -> Grid:
         raise refusal("This is not plain text.", 'Save it as "CSV UTF-8".', file)
 
     # The delimiter is the one that makes a header of some row, or failing that the most cells.
-    def merit(delimiter: str) -> tuple[bool, int]:
-        top = _split(content[:100_000], delimiter, _TOP)
+    def how_well_it_splits(delimiter: str) -> tuple[bool, int]:
+        top = _split(content[:100_000], delimiter, _HEADER_ROWS)
         return _header(top, source) is not None, sum(map(len, top))
 
-    rows = _split(content, max(",;\t|", key=merit), limits.TABLE_ROWS + 1)
+    rows = _split(content, max(",;\t|", key=how_well_it_splits), limits.TABLE_ROWS + 1)
     if len(rows) > limits.TABLE_ROWS:
         cause = f"This has more rows than the limit, {limits.TABLE_ROWS:,}."
         raise refusal(cause, "Save only the places in the region.", file)
@@ -83,7 +83,7 @@ def _choose_sheet(book: Workbook, source: Places, findings: Findings) -> str:
     if len(fitting) != 1:
         cause = "Several sheets could be meant" if fitting else f"No sheet is '{source.sheet}'"
         fix = f'Name one in the study, such as sheet = "{(fitting or book.names)[0]}".'
-        raise refusal(f"{cause}: there are {listing(fitting or book.names)}.", fix, file)
+        raise refusal(f"{cause}: there are {quoted(fitting or book.names)}.", fix, file)
     if book.names[1:]:
         findings.note(file, f"sheet '{fitting[0]}' is read, and no other.")
     return fitting[0]
@@ -99,7 +99,9 @@ def _table(rows: Grid, source: Places, file: Path, findings: Findings, sheet: st
         raise refusal("The table is empty.", "Give it a header and a row for each place.", file)
     start = _header(rows, source)
     if start is None:
-        start = next(n for n, count in enumerate(counts) if 2 * count > max(counts[: n + _TOP]))
+        start = next(
+            n for n, count in enumerate(counts) if 2 * count > max(counts[: n + _HEADER_ROWS])
+        )
     header = [text(cell) for cell in rows[start]]
     end = len(rows)
     while end > start + 1 and counts[end - 1] <= 1:
@@ -110,20 +112,20 @@ def _table(rows: Grid, source: Places, file: Path, findings: Findings, sheet: st
     if body and _TOTAL.fullmatch(next(filter(None, map(fold, rows[body[-1]])), "")):
         body.pop()
     if skipped := {n for n, count in enumerate(counts) if count} - {start, *body}:
-        numbers = listing(n + 1 for n in sorted(skipped))
+        numbers = quoted(n + 1 for n in sorted(skipped))
         findings.note(file, f"ignored as titles, totals or notes: row {numbers}.")
 
     width = len(header)
     names = distinct(name or f"column {n}" for n, name in enumerate(header, start=1))
     grid = [rows[n][:width] + [""] * (width - len(rows[n])) for n in body]
     cells = pd.DataFrame(grid, index=[n + 1 for n in body], columns=names, dtype=object)
-    unused = [
+    empty = [
         n for n, given in zip(names, header, strict=True) if not given and not _filled(cells[n])
     ]
     chosen = {} if sheet is None else {"sheet": sheet}
     over = [text(cell) for cell in rows[start - 1]] if start else []
     above = {name: next(filter(None, over[n::-1]), "") for n, name in enumerate(names)}
-    table = Table(file, cells.drop(columns=unused), findings, chosen=chosen, above=above)
+    table = Table(file, cells.drop(columns=empty), findings, chosen=chosen, above=above)
     if sheet is None:
         _check_widths(table, [rows[n] for n in body], header)
     return table
@@ -139,7 +141,7 @@ def _check_widths(table: Table, rows: Grid, header: list[str]) -> None:
         'Put "quotes" around a cell that holds the delimiter, such as a decimal comma.',
     )
     table.refuse(
-        np.array([bool(_SWALLOWED.search("\0".join(row))) for row in rows], dtype=bool),
+        np.array([bool(_ROW_INSIDE_CELL.search("\0".join(row))) for row in rows], dtype=bool),
         "A quotation mark opens here and takes in the rows below.",
         "Close it or remove it.",
     )

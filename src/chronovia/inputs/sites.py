@@ -23,7 +23,7 @@ from chronovia.inputs.periods import (
 from chronovia.inputs.places import PlaceRows
 from chronovia.inputs.ranks import NO_RANK, Vocabulary, status_periods
 from chronovia.inputs.span import stated_boundaries
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.table import Table, quoted
 from chronovia.study.settings import Study
 from chronovia.study.sources import Evidence, Sites
 
@@ -55,7 +55,7 @@ def _points(rows: pd.DataFrame, period: Floats) -> gpd.GeoDataFrame:
     return gpd.GeoDataFrame(frame, geometry=gpd.points_from_xy(rows.lon, rows.lat, crs=LONLAT))
 
 
-def _gather(places: PlaceRows[Sites]) -> tuple[pd.DataFrame, Ints]:
+def _rows_to_sites(places: PlaceRows[Sites]) -> tuple[pd.DataFrame, Ints]:
     """Give the earliest row of each site, under an id of its own, and the site of each row."""
     table = places.table
     rows = places.rows.assign(id=_labels(table, places.rows), stated=places.rows["id"] != "")
@@ -82,9 +82,7 @@ def _gather(places: PlaceRows[Sites]) -> tuple[pd.DataFrame, Ints]:
         ids.append(f"{label} ({numbers[label]})")
     if ids:
         first.loc[namesakes.index, "id"] = ids
-        table.note(
-            f"sites that share a name are numbered from west to east: {listing(numbers, 5)}."
-        )
+        table.note(f"sites that share a name are numbered from west to east: {quoted(numbers, 5)}.")
     if len(first) < len(rows):
         table.note(f"rows that share an id and a position are one site, making {len(first):,}.")
     return first, site
@@ -135,7 +133,7 @@ def _check_weights(
     used = [source.ranks[rank] for rank in np.unique(ranks) if rank != NO_RANK]
     weighted = {word.casefold() for word in weights}
     if unweighted := [rank for rank in used if rank.casefold() not in weighted]:
-        cause = f"rank_weights has no weight for {listing(unweighted)}."
+        cause = f"rank_weights has no weight for {quoted(unweighted)}."
         table.findings.add(cause, "Give one for every rank in use.", table.file)
 
 
@@ -143,7 +141,7 @@ def build_sites(places: PlaceRows[Sites], study: Study) -> SiteTables:
     """Gather rows into sites, and date and rank them."""
     table, source, rows = places.table, places.source, places.rows
     known = len(table.findings.found)
-    first, site = _gather(places)
+    first, site = _rows_to_sites(places)
     if source.rank and not study.sites.id:
         _refuse_running_ids(table, first)
     status = status_periods(table, source.status)
@@ -159,9 +157,9 @@ def build_sites(places: PlaceRows[Sites], study: Study) -> SiteTables:
         for rank, year in columns or [(np.full(len(site), NO_RANK), np.nan)]
     )
     if study.model.rank_weights:
-        idle = held["year"].isna() & held["site"].isin(held.dropna()["site"])
+        undated = held["year"].isna() & held["site"].isin(held.dropna()["site"])
         cause = "This rank has no date, and the site has another that does."
-        table.refuse(held.index[idle].to_numpy(), cause, "Date it, or remove the row.")
+        table.refuse(held.index[undated].to_numpy(), cause, "Date it, or remove the row.")
     ranks = ranks_by_period(held, len(first), boundaries)
     if status and not source.date:
         earliest = held.groupby("site")["year"].min().astype(float)

@@ -33,11 +33,11 @@ class Findings(Problems):
         self.understood.append(f"{file.name}: {sentence}")
 
 
-def listing(names: Iterable[object], most: int = 30) -> str:
+def quoted(names: Iterable[object], most: int = 30) -> str:
     """List numbers, or quoted names, for a message."""
-    quoted = [str(name) if isinstance(name, int) else f"'{name!s:.80}'" for name in names]
-    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + more
+    shown = [str(name) if isinstance(name, int) else f"'{name!s:.80}'" for name in names]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Table:
             if header in headers and cells.fold(header) == cells.fold(name):
                 return str(header)
         close = difflib.get_close_matches(name, headers, n=1)
-        fix = f"Did you mean '{close[0]}'?" if close else f"The columns are {listing(headers)}."
+        fix = f"Did you mean '{close[0]}'?" if close else f"The columns are {quoted(headers)}."
         raise refusal(f"There is no column '{name}', which {key} names.", fix, self.file)
 
     def labels(self) -> list[str]:
@@ -121,7 +121,7 @@ class Table:
         if shown:
             first, *others = shown
             cause = f"'{first:.80}' {error.cause}." if first else f"The empty cell {error.cause}."
-            also = f" The same goes for {listing(others, _SHOWN)}." if others else ""
+            also = f" The same goes for {quoted(others, _SHOWN)}." if others else ""
             self.refuse(rows, cause + also, error.fix, column)
 
     def texts(self, column: str) -> pd.Series:

@@ -21,7 +21,7 @@ from chronovia.basics.errors import refusal
 from chronovia.inputs import files, vetting
 from chronovia.inputs.features import read_features
 from chronovia.inputs.kml import read_kml
-from chronovia.inputs.table import Findings, Table, listing
+from chronovia.inputs.table import Findings, Table, quoted
 from chronovia.study.sources import Source
 
 Kind = Literal["LineString", "Point", "Polygon"]
@@ -57,7 +57,7 @@ def _choose(
         raise refusal("This holds no map layer.", _SAVE_AS, file)
     cause = "There are several layers" if layer is None else f"'{layer}' is not one of its layers"
     fix = f'Name one in the study, such as layer = "{within}{(fitting or names)[0]}".'
-    raise refusal(f"{cause}: {listing(names)}.", fix, file)
+    raise refusal(f"{cause}: {quoted(names)}.", fix, file)
 
 
 def _called(names: list[str], layer: str) -> list[str]:
@@ -137,7 +137,7 @@ def _layer(
 ) -> str:
     """Choose among the layers of a GeoPackage or a geodatabase."""
     if copy.suffix == ".gpkg" and (views := vetting.drop_views(copy)):
-        findings.note(file, f"SQL views are not run, so these are ignored: {listing(views)}.")
+        findings.note(file, f"SQL views are not run, so these are ignored: {quoted(views)}.")
     # A table of places may have its coordinates in columns, and no geometry.
     layers = {
         name: held or ""
@@ -147,7 +147,7 @@ def _layer(
     fitting = [name for name, held in layers.items() if re.search(f"{kind}|{_ANY}", held)]
     layer = _choose(list(layers), fitting, layer, file, within)
     if others := [name for name in layers if name != layer]:
-        findings.note(file, f"layer '{layer}' is read, and not {listing(others)}.")
+        findings.note(file, f"layer '{layer}' is read, and not {quoted(others)}.")
     return layer
 
 

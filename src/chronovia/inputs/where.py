@@ -13,7 +13,7 @@ from chronovia.basics.arrays import Bools, Floats
 from chronovia.basics.errors import InputError, refusal
 from chronovia.inputs import cells
 from chronovia.inputs.cells import CellError
-from chronovia.inputs.table import Table, listing
+from chronovia.inputs.table import Table, quoted
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<value>'(?:[^']|'')*'|[0-9]+\.?[0-9]*(?![\w.])|<=|>=|<>|!=|==|[-=<>(),])"""
@@ -73,14 +73,14 @@ def _is_blank(table: Table, column: str) -> Bools:
     return np.isnan(table.parse(column, lambda _: 1, cells.blanks())[0][:, 0])
 
 
-def _warn_of_absent_values(table: Table, column: str, quoted: list[str]) -> None:
+def _warn_of_absent_values(table: Table, column: str, literals: list[str]) -> None:
     """Name a text that no row has: it is misspelt, or the file's letters are garbled."""
     wanted = {
-        value.replace("''", "'") for value in re.findall(r"'((?:[^']|'')*)'", " ".join(quoted))
+        value.replace("''", "'") for value in re.findall(r"'((?:[^']|'')*)'", " ".join(literals))
     }
     if wanted and (absent := wanted - {"", *table.texts(column)}):
         table.warn(
-            f"where names {listing(sorted(absent))}, which no {table.unit} has in '{column}'. "
+            f"where names {quoted(sorted(absent))}, which no {table.unit} has in '{column}'. "
             "Check the spelling, the letter case and the file's encoding."
         )
 

@@ -37,7 +37,7 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 @dataclass
-class _Unseen:
+class _Corrections:
     """What calamine misses in a sheet.
 
     ``texts`` has the true text of cells, by row and column. ``merges`` has the first row, the last
@@ -111,14 +111,14 @@ def _with_era(number: float, code: str) -> str:
     return text(number)
 
 
-def _ods_unseen(sheet: Element, file: Path) -> _Unseen:
-    unseen, top, height, width = _Unseen(), 0, 0, 0
+def _ods_corrections(sheet: Element, file: Path) -> _Corrections:
+    corrections, top, height, width = _Corrections(), 0, 0, 0
     for row in sheet.iter(f"{_ODS}table-row"):
         bottom, right = top + int(row.get(f"{_ODS}number-rows-repeated", 1)), 0
         for cell in row:
             left, right = right, right + int(cell.get(f"{_ODS}number-columns-repeated", 1))
             if (span := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
-                unseen.merges.append((top, top + span - 1, left))
+                corrections.merges.append((top, top + span - 1, left))
             if len(cell) or any(key.endswith("}value-type") for key in cell.attrib):
                 height, width = bottom, max(width, right)
                 _check_extent(file, sheet.get(f"{_ODS}name", ""), height, width)
@@ -129,11 +129,11 @@ def _ods_unseen(sheet: Element, file: Path) -> _Unseen:
                 else ""
             )
             if _can_change_era(shown) and "-" not in fold(shown):
-                unseen.texts |= dict.fromkeys(
+                corrections.texts |= dict.fromkeys(
                     product(range(top, bottom), range(left, right)), shown
                 )
         top = bottom
-    return unseen
+    return corrections
 
 
 class Workbook:
@@ -147,7 +147,7 @@ class Workbook:
         self.file, self.from_1904 = file, False
         self._parts: dict[str, str] = {}
         self._has_era_formats = False
-        self._unseen: dict[str, _Unseen] = {}
+        self._corrections: dict[str, _Corrections] = {}
         self._sheets: dict[str, Grid] = {}
         self._is_ods = False
         if zipfile.is_zipfile(file):
@@ -175,7 +175,7 @@ class Workbook:
         self._is_ods = True
         for _, part in ElementTree.iterparse(archive.open("content.xml")):
             if part.tag == f"{_ODS}table":
-                self._unseen[part.get(f"{_ODS}name", "")] = _ods_unseen(part, self.file)
+                self._corrections[part.get(f"{_ODS}name", "")] = _ods_corrections(part, self.file)
             self.from_1904 |= part.get(f"{_ODS}date-value", "").startswith("1904")
 
     def _look_at_xls(self) -> None:
@@ -191,7 +191,7 @@ class Workbook:
             formats = (book.format_map.get(style.format_key) for style in book.xf_list)
             codes = [each.format_str if each else "" for each in formats]
             for sheet in book.sheets() if any(map(_can_change_era, codes)) else ():
-                self._unseen[sheet.name] = _Unseen(
+                self._corrections[sheet.name] = _Corrections(
                     {
                         (row, column): _with_era(cell.value, codes[cell.xf_index])
                         for row, cells in enumerate(sheet.get_rows())
@@ -200,26 +200,26 @@ class Workbook:
                     }
                 )
 
-    def _xlsx_unseen(self, name: str) -> _Unseen:
+    def _xlsx_corrections(self, name: str) -> _Corrections:
         with zipfile.ZipFile(self.file) as archive:
             content = archive.read(self._parts[name])
         height = width = 0
         for cell in _FILLED.finditer(content):
             height, width = max(height, int(cell[2])), max(width, _column(cell[1]))
         _check_extent(self.file, name, height, width)
-        unseen = _Unseen(dict(_uncomputed(content)))
+        corrections = _Corrections(dict(_uncomputed(content)))
         if self._has_era_formats:
             import openpyxl  # slow to import, and few workbooks need it
 
             with self.file.open("rb") as stream, warnings.catch_warnings(action="ignore"):
                 sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True)[name]
-                unseen.texts |= {
+                corrections.texts |= {
                     (cell.row - 1, cell.column - 1): _with_era(cell.value, cell.number_format)
                     for cells in sheet.iter_rows(max_row=height, max_col=width)
                     for cell in cells
                     if type(cell.value) in (int, float) and _can_change_era(cell.number_format)
                 }
-        return unseen
+        return corrections
 
     def rows(self, name: str) -> Grid:
         """Give a sheet from its first row and column on."""
@@ -228,18 +228,22 @@ class Workbook:
         return self._sheets[name]
 
     def _read(self, name: str) -> Grid:
-        unseen = self._xlsx_unseen(name) if self._parts else self._unseen.get(name, _Unseen())
+        corrections = (
+            self._xlsx_corrections(name)
+            if self._parts
+            else self._corrections.get(name, _Corrections())
+        )
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
         rows: Grid = [
             [cell.value if isinstance(cell, CellError) else cell for cell in row]
             for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
         ]
-        for (row, column), shown in unseen.texts.items():
+        for (row, column), shown in corrections.texts.items():
             rows += ([] for _ in range(len(rows), row + 1))
             rows[row] += [""] * (column + 1 - len(rows[row]))
             rows[row][column] = shown
         ranges = () if self._is_ods else sheet.merged_cell_ranges or ()
-        for top, bottom, left in unseen.merges or [(a[0], b[0], a[1]) for a, b in ranges]:
+        for top, bottom, left in corrections.merges or [(a[0], b[0], a[1]) for a, b in ranges]:
             for below in rows[top + 1 : bottom + 1]:
                 below[left : left + 1] = rows[top][left : left + 1]
         return rows

@@ -45,12 +45,12 @@ def build_network(inputs: Inputs) -> Network:
     water = Ways.plain(Paths.of(np.empty(0, dtype=object)))
     if len(inputs.waterways):
         drawn = Ways.drawn(inputs.waterways)
-        water, _ = repairs.once(drawn, on_grid(drawn), inputs.waterways["road"])
+        water, _ = repairs.without_duplicates(drawn, on_grid(drawn), inputs.waterways["road"])
     ports = ports_of(water.paths)
 
     if isinstance(inputs.roads, RoadImage):
         pixels, paths = trace(inputs.roads, study.roads, measure)
-        roads, facts = _some(Ways.plain(paths), study), no_facts(0)
+        roads, facts = _require_roads(Ways.plain(paths), study), no_facts(0)
         links = link_to_pixels(sites, pixels, measure, reach_km, LINKS_TO_PIXELS)
         landings = link_to_pixels(ports, pixels, measure, reach_km, 1)
     else:
@@ -66,9 +66,9 @@ def build_network(inputs: Inputs) -> Network:
         to_ports = link_to_all(sites, ports, measure, reach_km, "[sites] reach_km")
         links = links.plus(to_ports)
         water += Ways.plain(_join_water(water, ports, landings, inputs, measure, repairs))
-    links = links.once()
+    links = links.without_duplicates()
     if not len(links.km):
-        raise _unattached(sites, roads.paths, measure, study)
+        raise _no_site_in_reach(sites, roads.paths, measure, study)
 
     edges = roads + water
     n_nodes, ends, places = edges.paths.nodes(np.concatenate([links.place, pixels]))
@@ -79,7 +79,7 @@ def build_network(inputs: Inputs) -> Network:
     repairs.points("lone pixel", pixels[lone], "This road pixel touches no other.")
     return Network(
         segments=_segments(roads, lines[:count], km[:count], inputs.roads),
-        facts=segment_facts(facts, roads.stretch),
+        facts=segment_facts(facts, roads.original),
         waterways=_layer(_sources(inputs.waterways, water), lines[count:], km[count:], water),
         n_nodes=n_nodes,
         ends=ends,
@@ -92,7 +92,7 @@ def build_network(inputs: Inputs) -> Network:
     )
 
 
-def _some(roads: Ways, study: Study) -> Ways:
+def _require_roads(roads: Ways, study: Study) -> Ways:
     if not len(roads.paths):
         fix = "Check the file, and any [roads] layer, where, area or cell_km."
         raise refusal("The map holds no road of any length.", fix, study.roads.files[0])
@@ -103,10 +103,10 @@ def _repair(inputs: Inputs, measure: Measure, repairs: Repairs) -> tuple[Ways, p
     """Give the roads split, counted once and joined, and the facts of each stretch."""
     features: gpd.GeoDataFrame = inputs.roads
     study, known = inputs.study, inputs.road_facts
-    drawn = _some(Ways.drawn(features), study)
-    parts = _some(drawn.become(*node(drawn.paths)), study)
-    roads, spare = repairs.once(drawn, parts, features["road"])
-    facts = stretch_facts(no_facts(len(features)) if known is None else known, roads, spare)
+    drawn = _require_roads(Ways.drawn(features), study)
+    parts = _require_roads(drawn.with_paths(*node(drawn.paths)), study)
+    roads, duplicates = repairs.without_duplicates(drawn, parts, features["road"])
+    facts = stretch_facts(no_facts(len(features)) if known is None else known, roads, duplicates)
     if study.roads.gap_km:
         roads, joins, road = close_gaps(roads, measure, study.roads.gap_km)
         name = features["road"].to_numpy(object)
@@ -129,7 +129,7 @@ def _join_water(
     return joins
 
 
-def _unattached(sites: Floats, roads: Paths, measure: Measure, study: Study) -> InputError:
+def _no_site_in_reach(sites: Floats, roads: Paths, measure: Measure, study: Study) -> InputError:
     cause = f"No site lies within {study.sites.reach_km:g} km of a road."
     if len(sites):
         _, km = measure.nearest(sites, roads.xy)

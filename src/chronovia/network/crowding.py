@@ -14,7 +14,7 @@ def check_crossings(crossings: int) -> None:
         raise refusal(cause, fix, place="[roads] path")
 
 
-def check_tangle(pairs: int, pieces: int) -> None:
+def check_close_pairs(pairs: int, pieces: int) -> None:
     """Refuse lines of which too many pairs of pieces come close enough to need testing."""
     if pairs > limits.NEAR_PAIRS + 20 * pieces:
         cause = "Too many lines run through the same places to work out where they meet."

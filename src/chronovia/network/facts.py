@@ -15,18 +15,18 @@ def no_facts(count: int) -> pd.DataFrame:
     return facts
 
 
-def stretch_facts(lines: pd.DataFrame, kept: Ways, spare: Ways) -> pd.DataFrame:
+def stretch_facts(lines: pd.DataFrame, kept: Ways, duplicates: Ways) -> pd.DataFrame:
     """Give a row for each ``kept`` stretch, from the facts of the ``lines`` that it lies on.
 
     A stretch that was drawn twice has the names of both lines. It opened with the earlier, and
     closed with the later, so not at all unless both did.
     """
     facts = lines.iloc[kept.source].reset_index(drop=True)
-    if not len(spare.source) or lines.equals(no_facts(len(lines))):
+    if not len(duplicates.source) or lines.equals(no_facts(len(lines))):
         return facts
-    shared = np.unique(spare.stretch)
-    copies = lines.iloc[np.concatenate([kept.source[shared], spare.source])]
-    copies = copies.set_axis(np.concatenate([shared, spare.stretch]))
+    shared = np.unique(duplicates.original)
+    copies = lines.iloc[np.concatenate([kept.source[shared], duplicates.source])]
+    copies = copies.set_axis(np.concatenate([shared, duplicates.original]))
     for key, keep in (("built", "first"), ("closed", "last")):
         span = copies[[f"{key}_from", f"{key}_to"]]
         span = span.assign(middle=span.sum(axis=1, skipna=False))
@@ -39,6 +39,6 @@ def stretch_facts(lines: pd.DataFrame, kept: Ways, spare: Ways) -> pd.DataFrame:
     return facts.assign(names=names)
 
 
-def segment_facts(stretches: pd.DataFrame, stretch: Ints) -> pd.DataFrame:
-    """Give each segment the facts of its ``stretch``, or none where that is -1."""
-    return pd.concat([stretches, no_facts(1)]).iloc[stretch].reset_index(drop=True)
+def segment_facts(stretches: pd.DataFrame, original: Ints) -> pd.DataFrame:
+    """Give each segment the facts of its ``original``, or none where that is -1."""
+    return pd.concat([stretches, no_facts(1)]).iloc[original].reset_index(drop=True)

@@ -25,7 +25,9 @@ def close_gaps(roads: Ways, measure: Measure, gap_km: float) -> tuple[Ways, Path
     paths = roads.paths
     _, ends, _ = paths.nodes(np.empty((0, 2)))
     loose = paths.ends[np.bincount(ends.ravel())[ends] == 1]
-    feet, km = measure.feet(paths[loose], paths, gap_km, vet=lambda n: check_gaps(n, len(loose)))
+    feet, km = measure.feet(
+        paths[loose], paths, gap_km, check_pairs=lambda n: check_gaps(n, len(loose))
+    )
     other = np.flatnonzero(paths.line[feet.piece] != paths.line[loose[feet.point]])
     point, piece, share, km = feet.point[other], feet.piece[other], feet.share[other], km[other]
     foot = snap(paths.at(piece, share))

@@ -35,7 +35,7 @@ class Links(NamedTuple):
             np.concatenate([self.km, other.km]),
         )
 
-    def once(self) -> "Links":
+    def without_duplicates(self) -> "Links":
         """Sort by point and place, and keep the shortest of those that repeat."""
         key = place_key(self.place)
         order = np.lexsort((self.km, key, self.point))

@@ -117,19 +117,19 @@ class Measure:
         paths: Paths,
         km: float,
         nearest_by: float | None = None,
-        vet: Callable[[float], None] | None = None,
+        check_pairs: Callable[[float], None] | None = None,
     ) -> tuple[Feet, Floats]:
         """Find the nearest point of each line within ``km`` of each point, and how far it is.
 
         With ``nearest_by``, find instead the nearest point of each piece that is at most that many
-        km further than the nearest of all. ``vet`` is told beforehand about how many pairs of a
-        point and a line there will be.
+        km further than the nearest of all. ``check_pairs`` is told beforehand about how many pairs
+        of a point and a line there will be.
         """
         if not (len(paths) and len(points)):
             return Feet(np.empty(0, int), np.empty(0, int), np.empty(0)), np.empty(0)
         search = LineSearch(paths, self.embed, max(km, 1e-6), len(points), nearest_by)
-        if vet:
-            vet(search.pairs(points))
+        if check_pairs:
+            check_pairs(search.pairs(points))
         feet = search.feet(points)
         distance = self.between(points.take(feet.point, axis=0), paths.at(feet.piece, feet.share))
         kept = distance <= km

@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from chronovia.basics.arrays import Bools, Floats, Ints
 from chronovia.basics.errors import refusal
 from chronovia.network.boxes import Boxes, rectangles
-from chronovia.network.crowding import check_crossings, check_tangle
+from chronovia.network.crowding import check_close_pairs, check_crossings
 from chronovia.network.paths import (
     GRID,
     Paths,
     changes,
+    hashed,
     in_batches,
     offsets_of,
     place_key,
-    scramble,
     spread,
 )
 
@@ -58,7 +58,7 @@ def _bend(lines: Paths) -> Paths:
     kind = label[original - lines.line[original]]
     counts = np.bincount(kind, minlength=len(kinds))
     passing = np.flatnonzero(counts[label])
-    check_tangle(counts[label[passing]].sum(), len(pieces))
+    check_close_pairs(counts[label[passing]].sum(), len(pieces))
     run, place = spread(counts[label[passing]])
     piece = pieces[passing[run]]
     centres = centres[np.argsort(kind)][offsets_of(counts)[label[passing[run]]] + place]
@@ -70,7 +70,7 @@ def _bend(lines: Paths) -> Paths:
 def _signature(exact: Points, piece: Ints) -> Ints:
     """Give a number that only the same piece has, whichever way it runs."""
     a, b = (exact[vertex].view(np.int64).reshape(-1, 2).T for vertex in (piece, piece + 1))
-    return scramble(scramble(a[0]) + a[1]) + scramble(scramble(b[0]) + b[1])
+    return hashed(hashed(a[0]) + a[1]) + hashed(hashed(b[0]) + b[1])
 
 
 def _hot_cells(exact: Points, pieces: Ints) -> tuple[Ints, Points]:
@@ -105,7 +105,7 @@ def _distinct(crossings: list[Points]) -> Points:
 def _near(boxes: Boxes, others: Boxes, pieces: int) -> Iterator[tuple[Ints, Ints]]:
     count = 0
     for i, j in boxes.overlaps(others):
-        check_tangle(count := count + len(i), pieces)
+        check_close_pairs(count := count + len(i), pieces)
         yield i, j
 
 

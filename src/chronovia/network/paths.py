@@ -31,7 +31,7 @@ def in_batches(work: Callable[..., Array], *columns: NDArray[Any]) -> Array:
     return whole
 
 
-def scramble(bits: Ints) -> Ints:
+def hashed(bits: Ints) -> Ints:
     """Hash 64-bit numbers, so that sums of them tell sets apart."""
     return np.asarray(pd.util.hash_array(bits).view(np.int64))
 
@@ -207,7 +207,7 @@ class Paths:
     @cached_property
     def fingerprint(self) -> Ints:
         """A number for each line that its copies share, whichever way they run."""
-        return np.add.reduceat(scramble(place_key(self.xy)), self.first)
+        return np.add.reduceat(hashed(place_key(self.xy)), self.first)
 
     def canonical(self) -> tuple["Paths", Ints]:
         """Sort and turn the lines by where they lie. Also give each one's former position."""

@@ -50,21 +50,21 @@ class Repairs:
             marks[feature[first]] = _ticks(xy[first])
             self._add("dropped", marks, 0.0, dropped["note"].to_numpy(), dropped["road"].to_numpy())
 
-    def once(self, drawn: Ways, parts: Ways, names: pd.Series) -> tuple[Ways, Ways]:
+    def without_duplicates(self, drawn: Ways, parts: Ways, names: pd.Series) -> tuple[Ways, Ways]:
         """Give one copy of each of the ``drawn`` lines' ``parts``, and note and give the rest."""
-        kept, spare = parts.once(names)
-        instead = kept.source[spare.stretch]
+        kept, duplicates = parts.without_duplicates(names)
+        instead = kept.source[duplicates.original]
         name = names.to_numpy(object)
         short = np.flatnonzero(~np.isin(drawn.source, parts.source))
         where = drawn.paths[drawn.paths.first[short]]
         self.points("dropped", where, "The line is under a centimetre long.", name[short])
-        kind = np.where(np.isin(spare.source, kept.source), "overlap", "dropped")
+        kind = np.where(np.isin(duplicates.source, kept.source), "overlap", "dropped")
         notes = [
             "Drawn twice; counted once" + ("." if own == other else f", as part of {other}.")
-            for own, other in zip(name[spare.source], name[instead], strict=True)
+            for own, other in zip(name[duplicates.source], name[instead], strict=True)
         ]
-        self.lines(kind, spare.paths, notes, name[spare.source])
-        return kept, spare
+        self.lines(kind, duplicates.paths, notes, name[duplicates.source])
+        return kept, duplicates
 
     def components(
         self, lines: Shapes, km: Floats, ends: Ints, n_nodes: int, link_site: Ints, link_node: Ints

@@ -12,7 +12,7 @@ from chronovia.network.ways import Ways
 def on_grid(waterways: Ways) -> Ways:
     """Move the vertices to the grid, and leave out the lines that this leaves with no length."""
     snapped = Paths(snap(waterways.paths.xy), waterways.paths.offsets)
-    return waterways.become(*snapped.cut(np.empty(0, np.intp), np.empty(0)))
+    return waterways.with_paths(*snapped.cut(np.empty(0, np.intp), np.empty(0)))
 
 
 def ports_of(waterways: Paths) -> Floats:

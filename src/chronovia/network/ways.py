@@ -16,15 +16,15 @@ from chronovia.network.paths import Paths, changes, place_key
 class Ways:
     """Lines, each with its row in the source (or -1), its cost and its building year (or NaN).
 
-    ``stretch`` is a number that a line shares with its copies and with the parts that it is cut
-    into. It is -1 until ``once`` has found the copies.
+    ``original`` is a number that a line shares with its copies and with the parts that it is cut
+    into. It is -1 until ``without_duplicates`` has found the copies.
     """
 
     paths: Paths
     source: Ints
     cost: Floats
     built: Floats
-    stretch: Ints
+    original: Ints
 
     @classmethod
     def plain(cls, paths: Paths) -> Self:
@@ -52,32 +52,32 @@ class Ways:
             np.concatenate([self.source, other.source]),
             np.concatenate([self.cost, other.cost]),
             np.concatenate([self.built, other.built]),
-            np.concatenate([self.stretch, other.stretch]),
+            np.concatenate([self.original, other.original]),
         )
 
-    def become(self, paths: Paths, parent: Ints) -> "Ways":
+    def with_paths(self, paths: Paths, parent: Ints) -> "Ways":
         """Hand on what is known of each line to the ``paths`` that were made from it."""
         return Ways(
-            paths, self.source[parent], self.cost[parent], self.built[parent], self.stretch[parent]
+            paths, self.source[parent], self.cost[parent], self.built[parent], self.original[parent]
         )
 
     def take(self, lines: Ints) -> "Ways":
         """Pick lines."""
-        return self.become(self.paths.take(lines), lines)
+        return self.with_paths(self.paths.take(lines), lines)
 
     def cut(self, piece: Ints, share: Floats) -> "Ways":
         """Split the lines at places along their pieces."""
-        return self.become(*self.paths.cut(piece, share)) if len(piece) else self
+        return self.with_paths(*self.paths.cut(piece, share)) if len(piece) else self
 
     def canonical(self) -> "Ways":
         """Sort and turn the lines by where they lie."""
-        return self.become(*self.paths.canonical())
+        return self.with_paths(*self.paths.canonical())
 
-    def once(self, names: pd.Series) -> tuple["Ways", "Ways"]:
+    def without_duplicates(self, names: pd.Series) -> tuple["Ways", "Ways"]:
         """Keep one of each set of equal lines, with their lowest cost and earliest year.
 
         The one kept is the cheapest, then the oldest, then the first by its source's name. Returns
-        those in canonical order, and the spare copies. A ``stretch`` is a position among the kept.
+        those in canonical order, and their duplicates. A ``original`` is a position among the kept.
         """
         ways = self.canonical()
         paths, order = ways.paths, np.arange(len(self.paths))
@@ -90,5 +90,5 @@ class Ways:
             np.lexsort((name, ways.built[copies], ways.cost[copies], group[copied]))
         ]
         earliest = np.fmin.reduceat(ways.built, np.flatnonzero(new))
-        ways = replace(ways, stretch=group)
+        ways = replace(ways, original=group)
         return replace(ways.take(order[new]), built=earliest), ways.take(order[~new])
