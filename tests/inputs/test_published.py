@@ -360,3 +360,8 @@ def test_named_roads_in_a_frame_keep_their_ids_when_the_run_is_repeated(desk):
     assert (
         chronovia.run(out / "study.toml", **options).segments["road"].equals(first.segments["road"])
     )
+
+
+def test_a_note_that_mentions_a_crs_is_only_text(desk):
+    desk.save("roads.geojson", roads(note=["its 'crs': unknown", ""]).to_json())
+    assert len(desk.read().roads) == 2

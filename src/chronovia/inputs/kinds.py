@@ -18,6 +18,8 @@ _WORDS = {kind: kind for kind in KINDS} | {
     "not built": "not yet",
     "abandoned": "closed",
 }
+_LAST_WORD = re.compile("|".join(words.split()[-1] for words in _WORDS), re.IGNORECASE)
+"""A quick test that spares most cells the full one."""
 
 
 def kind_of(cell: object) -> str | None:
@@ -28,8 +30,8 @@ def kind_of(cell: object) -> str | None:
 def _held(table: Table, column: str) -> set[str]:
     """Give the kinds that a column holds."""
     values = table.cells[column]
-    words = () if values.dtype.kind in "fiub" else set(map(str, values.tolist()))
-    return set(filter(None, map(kind_of, words)))
+    texts = () if values.dtype.kind in "fiub" else set(map(str, values.tolist()))
+    return set(filter(None, map(kind_of, filter(_LAST_WORD.search, texts))))
 
 
 def find_kind(table: Table, stated: str | None, taken: set[str]) -> str:

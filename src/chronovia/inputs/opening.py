@@ -85,13 +85,14 @@ def _with_numbers(table: Table, source: Source) -> Table:
 
 def _with_points(table: Table, source: Places) -> Table:
     """Take a table's points from its WKT if it has no others, and leave out any lines."""
-    has_columns = all(headers.fitting(key, table.cells) for key in "xy")
     if source.x or source.y:
         return table
     if table.shapes is None or shapely.is_missing(table.shapes).all():
         table = replace(table, shapes=None)
+        if all(headers.fitting(key, table.cells) for key in "xy"):
+            return table
         columns = [name for name, cells in table.cells.items() if any(map(is_wkt_point, cells))]
-        return _from_wkt(table, columns) if columns and not has_columns else table
+        return _from_wkt(table, columns) if columns else table
     dimensions = shapely.get_dimensions(table.shapes)
     if (dimensions == 1).any() and (dimensions == 0).any():
         table.note(f"left out as lines, not places: {table.place(dimensions == 1)}.")

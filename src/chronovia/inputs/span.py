@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
+from chronovia.basics import limits
 from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
 from chronovia.inputs.cells import CellError
@@ -25,8 +26,9 @@ def stated_span(date: int | str, key: str) -> Span:
         span = parse_span(date)
     except CellError as error:
         raise refusal(f"'{date}' {error.cause}.", error.fix, place=f"[time] {key}") from None
-    if span[1] > LATEST_YEAR:
-        raise refusal(f"'{date}' lies in the future.", "Write a year.", place=f"[time] {key}")
+    if span[1] > LATEST_YEAR or span[0] < -limits.YEAR:
+        cause = f"'{date}' is not between {limits.YEAR:,} BC and {LATEST_YEAR}."
+        raise refusal(cause, "Write a year BC or AD.", place=f"[time] {key}")
     return span
 
 

@@ -90,6 +90,8 @@ def scan_geojson(copy: Path, file: Path) -> tuple[bool, int]:
     for key in _CRS_KEY.finditer(content):
         if key[0].endswith("0"):
             raise UnsoundError("a key holds a NUL character")
+        if not content.startswith(("{", "/"), key.end()):
+            continue  # Only an object, perhaps after a comment, can hold a link.
         members = decoder.raw_decode(content, key.end())[0]
         if isinstance(members, tuple):
             kinds = {str(kind).lower() for name, kind in members if name.lower().startswith("type")}

@@ -77,7 +77,7 @@ class Ways:
         """Keep one of each set of equal lines, with their lowest cost and earliest year.
 
         The one kept is the cheapest, then the oldest, then the first by its source's name. Returns
-        those in canonical order, and their duplicates. A ``original`` is a position among the kept.
+        those in canonical order, and their duplicates. ``original`` is a position among the kept.
         """
         ways = self.canonical()
         paths, order = ways.paths, np.arange(len(self.paths))
