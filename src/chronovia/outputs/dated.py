@@ -6,7 +6,7 @@ import pandas as pd
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.years import year_label, year_span
 from chronovia.outputs import theme
-from chronovia.results.result import Result
+from chronovia.results.result import Result, by_segment
 
 YEAR_COLUMNS = ["year_early", "year", "year_late"]
 
@@ -49,6 +49,6 @@ def segments_by_name(result: Result) -> dict[str, Ints]:
     """List the segments of each named road, the longest road first."""
     if (names := result.road_names) is None:
         return {}
-    segments, km = names["segment"].to_numpy(), result.segments["length_km"].to_numpy()
+    segments, km = names["segment"].to_numpy(), by_segment(result.segments)["length_km"].to_numpy()
     roads = {name: segments[rows] for name, rows in names.groupby("name").indices.items()}
     return dict(sorted(roads.items(), key=lambda road: -km[road[1]].sum()))

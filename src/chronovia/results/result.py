@@ -321,12 +321,13 @@ class Result:
         return pd.DataFrame(alpha, columns=period_columns("p", self.boundaries))
 
 
+def by_segment(table: pd.DataFrame) -> Any:
+    """Undo any sorting by the user of a table that the maps match row by row."""
+    is_in_order = table["segment"].is_monotonic_increasing
+    return table if is_in_order else table.sort_values("segment", ignore_index=True)
+
+
 def in_segment_order(result: Result) -> Result:
-    """Undo any sorting by the user of the tables that the maps match row by row."""
+    """Give a result whose tables of segments are all in the order of their numbers."""
     tables = {name: getattr(result, name) for name in PER_SEGMENT}
-    in_order = {
-        name: table.sort_values("segment", ignore_index=True)
-        for name, table in tables.items()
-        if table is not None and not table["segment"].is_monotonic_increasing
-    }
-    return replace(result, **in_order)
+    return replace(result, **{n: by_segment(t) for n, t in tables.items() if t is not None})

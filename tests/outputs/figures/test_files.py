@@ -1,6 +1,7 @@
 import gc
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
 
@@ -136,3 +137,15 @@ def test_the_quick_canvas_draws_what_matplotlib_draws(result):
             left, bottom, right, top = ax.bbox.padded(-3).extents.round().astype(int)
             inside = slice(size[1] - top, size[1] - bottom), slice(left, right)
             assert np.abs(quick[inside] - expected[inside]).max() <= 8
+
+
+def test_tables_that_the_user_has_sorted_draw_the_same(dated):
+    names = ("segments", "dates", "sensitivity", "ensemble")
+    shuffled = replace(
+        dated, **{n: getattr(dated, n).sample(frac=1, random_state=0) for n in names}
+    )
+    for function in FIGURES:
+        before, after = (drawn(function, each)[-1] for each in (dated, shuffled))
+        for one, other in zip(before.lines, after.lines, strict=True):
+            vertices = (np.unique(line.get_xydata()) for line in (one, other))
+            np.testing.assert_array_equal(*vertices, function.__name__)

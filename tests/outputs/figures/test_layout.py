@@ -2,7 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from drawing import ALWAYS, WITH_CHILDREN, assert_tidy, drawn, study, tidy_figures, with_dates
+import shapely
+from drawing import (
+    ALWAYS,
+    WITH_CHILDREN,
+    assert_tidy,
+    boxes_of_texts,
+    drawn,
+    study,
+    tidy_figures,
+    with_dates,
+)
 from matplotlib.figure import Figure
 
 import chronovia
@@ -94,3 +104,10 @@ def test_a_wide_key_does_not_squeeze_a_grid_that_is_given(result):
     axes = figures.activation(result, ax=figure.subplots(2, 2))
     assert_tidy(figure)
     assert axes[0].get_position().width > 0.3
+
+
+def test_a_notebook_that_crops_a_figure_keeps_all_of_its_key(named):
+    figure = Figure(dpi=100)
+    figures.cascade_on_roads(named, ax=figure)
+    kept = shapely.box(*figure.get_tightbbox().transformed(figure.dpi_scale_trans).extents)
+    assert all(kept.covers(box) or box.is_empty for _, _, box in boxes_of_texts(figure))

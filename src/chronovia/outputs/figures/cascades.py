@@ -81,7 +81,7 @@ def cascade_on_roads(
         near = np.argsort(np.abs(xy - np.median(xy, axis=0)).max(axis=1))[:MOST_LINKS]
         source += f" The middle {MOST_LINKS:,} of {len(cascade):,} links are shown."
         cascade, links = cascade.iloc[near], links[near]
-        view = MapView(shapes(result.segments), corners(links))
+        view = MapView(view.shapes, corners(links))
         sites = sites[sites.index.isin(cascade[["parent", "child"]].astype(str).stack())]
     used = result.project(cascade, seed=result.study.seed)
     titles = ["Links from parent to child", "The roads that they take"]

@@ -22,7 +22,7 @@ from chronovia.outputs.figures.names import Names, chief_first
 from chronovia.outputs.figures.page import Target
 from chronovia.outputs.figures.view import MapView, corners
 from chronovia.results.describe import NOTHING_TO_DRAW
-from chronovia.results.result import Result
+from chronovia.results.result import Result, by_segment
 
 Kept = TypeVar("Kept")
 
@@ -104,7 +104,7 @@ def name_of(row: pd.Series) -> str:
 @_once_per_result
 def whole_view(result: Result) -> MapView:
     """Give the view of all the roads and their sites."""
-    roads = shapes(result.segments)
+    roads = shapes(by_segment(result.segments))
     linked = result.sites.geometry[result.sites["link_km"].notna()]
     return MapView(roads, np.vstack([corners(roads), places(linked)]))
 
@@ -134,7 +134,7 @@ def whole_maps(
 
 def informed(result: Result) -> Bools:
     """Tell which segments some site informs."""
-    return np.asarray(result.segments["informed"], dtype=bool)
+    return np.asarray(by_segment(result.segments)["informed"], dtype=bool)
 
 
 def ensemble_of(result: Result) -> tuple[pd.DataFrame, Bools, str]:
@@ -147,5 +147,6 @@ def ensemble_of(result: Result) -> tuple[pd.DataFrame, Bools, str]:
         note = NOTHING_TO_DRAW
     if record.stress_test:
         note += " This is a stress test: sites were left out at random."
-    last_mean = result.ensemble[period_columns("mean", result.boundaries)[-1]]
-    return result.ensemble, numbers(last_mean) >= INFORMED, note
+    table = by_segment(result.ensemble)
+    last_mean = table[period_columns("mean", result.boundaries)[-1]]
+    return table, numbers(last_mean) >= INFORMED, note

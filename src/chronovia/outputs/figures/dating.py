@@ -28,7 +28,7 @@ from chronovia.outputs.figures.panels import (
 from chronovia.outputs.figures.text import BODY
 from chronovia.outputs.theme import LineStyle, Scale
 from chronovia.results.dating_words import CLOSING
-from chronovia.results.result import Result
+from chronovia.results.result import Result, by_segment
 
 RANGE_WIDTHS = 2.7, 0.8
 """The widths of the lines with the narrowest and the widest range of years."""
@@ -44,7 +44,7 @@ def dates_with_years(result: Result) -> pd.DataFrame:
         raise without_step(result, "dating")
     if not has_years(result.dates):
         raise nothing_to_draw("The roads have an order, but no years.", NO_ANCHOR)
-    return result.dates
+    return by_segment(result.dates)
 
 
 def _error_note(record: Dating | None) -> str:
@@ -61,8 +61,9 @@ def dates(result: Result, *, ax: Target = None) -> Axes:
 
     A study with no anchor in time gets a map of the likely order.
     """
-    if (table := result.dates) is None:
+    if result.dates is None:
         raise without_step(result, "dating")
+    table = by_segment(result.dates)
     column, scale = opening(table)
     when = scale.classify(numbers(table[column]))
     if not has_years(table):
@@ -124,8 +125,9 @@ def survey(result: Result, *, ax: Target = None) -> Axes:
     maps.weight *= 0.7  # the places are the subject
     scale: Scale | None = None
     if has_years(result.dates):
-        scale = theme.range_scale(range_widths(result.dates))
-        maps.values(0, range_widths(result.dates), scale)
+        widths = range_widths(by_segment(result.dates))
+        scale = theme.range_scale(widths)
+        maps.values(0, widths, scale)
     else:
         maps.background(theme.ROAD)
     maps.points(0, theme.SURVEY, lonlat, 3.5)

@@ -39,13 +39,13 @@ DATING_FIGURES: tuple[Draw, ...] = (
     dating.survey,
 )
 FIRST_FIGURES: tuple[Draw, ...] = (
-    maps.input_map,
     maps.network,
     maps.active_by,
     periods.activation,
 )
 """These are drawn beside the other steps of a run. More would take a core that those can use."""
 SPREAD_FIGURES: tuple[Draw, ...] = (
+    maps.input_map,
     cascades.cascade_growth,
     cascades.cascade_on_roads,
     sites.site_routes,

@@ -27,7 +27,7 @@ from chronovia.outputs.figures.page import Target, set_title
 from chronovia.outputs.figures.text import TITLE, shortened
 from chronovia.outputs.figures.view import MapView
 from chronovia.outputs.theme import MarkerStyle
-from chronovia.results.result import Result
+from chronovia.results.result import Result, by_segment
 
 LEVELS = (10, 50, 90)
 TOWN = MarkerStyle("Site", "circle", theme.BLUE, edge=theme.WHITE)
@@ -95,7 +95,7 @@ def _year_maps(
 def active_by(result: Result, *, ax: Target = None) -> Axes:
     """Map the year by which the towns' status had more likely than not spread along each road."""
     titles = ["When the probability of spread along each road reaches 0.5"]
-    years = result.segments[["active_by"]]
+    years = by_segment(result.segments)[["active_by"]]
     return _year_maps(result, titles, years, informed(result), UNDER_HALF, ax)[0]
 
 

@@ -136,8 +136,8 @@ class Page:
             if x + room > self.width:
                 x, self._depth = 0, self._depth + KEY_ROW
             swatch = _swatch(style, x, 0.35 * BODY - self._depth)
-            swatch.set(label="_key", transform=self._from_foot, clip_on=False, in_layout=False)
-            self._foot.add_artist(swatch)
+            swatch.set(label="_key", transform=self._from_foot, clip_on=False)
+            self._foot.add_artist(swatch).set_in_layout(self._figure is not None)
             self._write(Label((x + SWATCH + 4, -self._depth), text))
             x += room + 9
         self._depth += 2 if styles else 0
@@ -148,12 +148,12 @@ class Page:
             self._write(Label((0, -self._depth), line, size, colour))
 
     def _write(self, label: Label) -> None:
-        write(self._foot, label, self._from_foot).set_in_layout(False)
+        write(self._foot, label, self._from_foot).set_in_layout(self._figure is not None)
 
     def finish(self, *notes: str) -> list[Axes]:
         """Add the small print, and size the figure to its contents unless it is the user's."""
         self._paragraph(" ".join(filter(None, notes)), SMALL, GREY)
-        # A key is wider than its panel. A layout engine is told only its depth, and not its width.
+        # A key is wider than its panel, so the layout of a user's figure is told only its depth.
         place = blended_transform_factory(self._foot.transAxes, self._from_foot)
         room = Rectangle((0, 0), 1, -self._depth - 3, transform=place, fill=False, lw=0)
         self._foot.add_artist(room).set_clip_on(False)

@@ -33,7 +33,7 @@ from chronovia.outputs.figures.panels import (
 )
 from chronovia.outputs.figures.view import MapView, corners
 from chronovia.outputs.theme import MarkerStyle, Scale
-from chronovia.results.result import Result
+from chronovia.results.result import Result, by_segment
 
 SPREAD = theme.probability_scale(theme.SPREAD)
 NEW_SITE = MarkerStyle("Site of this period", "circle", theme.TEAL, 1.15)
@@ -89,7 +89,7 @@ def activation(result: Result, years: Years = None, *, ax: Target = None) -> lis
     ax
         Axes to draw on, one for each period.
     """
-    alpha = per_period(result.segments, "p", result)
+    alpha = per_period(by_segment(result.segments), "p", result)
     return _period_maps(result, alpha, SPREAD, years, ax, is_informed=informed(result))
 
 
@@ -101,7 +101,7 @@ def activation_with_evidence(
         raise nothing_to_draw("This study has no evidence.", "Add an [evidence] table.")
     return _period_maps(
         result,
-        per_period(result.segments, "p", result),
+        per_period(by_segment(result.segments), "p", result),
         SPREAD,
         years,
         ax,
@@ -125,7 +125,7 @@ def sensitivity(result: Result, years: Years = None, *, ax: Target = None) -> li
     """Map the mean squared error that shifted dates cause (the paper's Figure 10)."""
     if result.sensitivity is None:
         raise without_step(result, "sensitivity")
-    values = per_period(result.sensitivity, "mse", result)
+    values = per_period(by_segment(result.sensitivity), "mse", result)
     title = "Mean squared change in the probability of spread when the towns’ dates shift"
     scale = theme.size_scale(title, values)
     return _period_maps(result, values, scale, years, ax, is_informed=informed(result))

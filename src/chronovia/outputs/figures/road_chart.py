@@ -67,6 +67,7 @@ def named_roads(
         ax, 1, aspect, heading=heading, has_ticks=True, left=left, right=right, above=4, below=20
     )
     axes, staged = page.axes[0], roads[roads["in_stages"].astype(bool)]
+    drawn: set[LineStyle | MarkerStyle] = set()
 
     def bars(table: pd.DataFrame, start: str, end: str, style: LineStyle, drop: float = 0) -> None:
         x = np.column_stack(
@@ -74,10 +75,14 @@ def named_roads(
         )
         xy = np.column_stack([x.ravel(), np.repeat(table.index + drop, 3)])
         axes.add_line(line_artist(style, xy)).set_solid_capstyle("butt")
+        if (x[:, 0] < x[:, 1]).any():
+            drawn.add(style)
 
     def marks(table: pd.DataFrame, column: str, style: MarkerStyle, drop: float = 0) -> None:
         xy = np.column_stack([numbers(table[column]), table.index + drop])
         axes.add_line(marker_artist(style, xy, 4.5))
+        if len(xy):
+            drawn.add(style)
 
     for part in ("first", "last"):
         bars(staged, f"{part}_early", f"{part}_late", STAGE_RANGE, 0.33)
@@ -106,6 +111,6 @@ def named_roads(
         write(axes, label, points_from(axes, first, row, axes.transData))
         label = Label((5, -2.6), year, NAME_SIZE, theme.GREY)
         write(axes, label, points_from(axes, last, row, axes.transData))
-    page.key([YEAR, RANGE])
-    page.key([STAGES, FIRST_PART, LAST_PART, STAGE_RANGE] if len(staged) else [])
+    for row_of_key in ((YEAR, RANGE), (STAGES, FIRST_PART, LAST_PART, STAGE_RANGE)):
+        page.key([style for style in row_of_key if style in drawn])
     return page.finish(note)[0]

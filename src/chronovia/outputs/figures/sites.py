@@ -28,7 +28,7 @@ from chronovia.outputs.figures.panels import Years, changes_of_class, choose_per
 from chronovia.outputs.figures.text import BODY, TITLE, shortened, width_of
 from chronovia.outputs.figures.view import MapView, corners
 from chronovia.outputs.theme import LineStyle, MarkerStyle, Scale
-from chronovia.results.result import Result
+from chronovia.results.result import Result, by_segment
 
 FAINT = 0.01
 """Routes and parents that are less likely than this are not shown."""
@@ -50,7 +50,7 @@ def _modelled_id(result: Result, site: object) -> str:
 
 
 def _close_up(result: Result, roads: Bools, lonlat: Floats, aspect: float) -> MapView:
-    lines = shapes(result.segments)
+    lines = whole_view(result).shapes
     focus = np.vstack([corners(lines[roads]), lonlat])
     least_km = min(10, whole_view(result).width / 4)
     return MapView(lines, focus, margin=0.15, least_km=least_km, aspect=aspect)
@@ -136,7 +136,7 @@ def least_stable(
     ids = [_modelled_id(result, site) for site in np.atleast_1d(np.array(sites, dtype=object))]
     if not ids:
         raise nothing_to_draw("Leaving out a site changes nothing here.", "No site has a parent.")
-    table, alpha = modelled_sites(result), per_period(result.segments, "p", result)
+    table, alpha = modelled_sites(result), per_period(by_segment(result.segments), "p", result)
     changes = [(per_period(result.without(i), "p", result) - alpha) ** 2 for i in ids]
     title = "Squared change in the probability of spread without the site"
     scale = theme.size_scale(title, np.max(changes, axis=(1, 2)))
