@@ -1,12 +1,16 @@
 """Synthetic road maps and sites of any size."""
 
+import runpy
 from dataclasses import replace
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
+from harness import DATA
 from PIL import Image, ImageDraw
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from chronovia.engine import Routing
 from chronovia.engine.graph import contract
@@ -57,6 +61,58 @@ def write_lattice(folder, side, n_sites, degrees=0.18, vertices=2):
     lines = shapely.linestrings(a[:, None] * (1 - along) + b[:, None] * along + bend)
     gpd.GeoDataFrame(geometry=lines, crs=4326).to_file(folder / "roads.gpkg", SPATIAL_INDEX="NO")
     return _write_study(folder, 'path = "roads.gpkg"', rng.choice(xy, n_sites), rng)
+
+
+def write_map(folder, shape, segments, trend=False):
+    """Write a map with a site to 14 segments and a find to 100. Dates are random, or run east."""
+    rng = np.random.default_rng(0)
+    ends = shape(rng, segments)
+    lines = shapely.linestrings(ends - ends.mean(axis=(0, 1)))
+    gpd.GeoDataFrame(geometry=lines, crs=4326).to_file(folder / "roads.gpkg")
+    west, _, east, _ = shapely.total_bounds(lines)
+    for name, count in (("sites", segments // 14), ("finds", segments // 100)):
+        spots = shapely.line_interpolate_point(rng.choice(lines, count), 0.3, normalized=True)
+        lon, lat = shapely.get_coordinates(spots).T
+        share = (lon - west) / (east - west) if trend else rng.random(count)
+        date = (1 + 449 * share + rng.normal(0, 10, count)).clip(1, 450).astype(int)
+        table = pd.DataFrame({"lon": lon, "lat": lat, "date": date})
+        table.to_csv(folder / f"{name}.csv", index=False)
+    return [folder / name for name in ("roads.gpkg", "sites.csv", "finds.csv")]
+
+
+def lattice(rng, segments):
+    """Give the two ends of each segment of a crooked lattice, about 20 km apart."""
+    side = round((segments / 2) ** 0.5)
+    return 0.18 * crooked_lattice(rng, side)[lattice_ends(side)]
+
+
+def tree(rng, segments):
+    side = round(segments**0.5)
+    pairs = coo_array((rng.uniform(1, 2, len(ends := lattice_ends(side))), ends.T), (side**2,) * 2)
+    return 0.18 * crooked_lattice(rng, side)[np.column_stack(minimum_spanning_tree(pairs).nonzero())]
+
+
+def long_line(rng, segments):
+    """Give one road that runs back and forth."""
+    side = round(segments**0.5)
+    node = np.arange(side * side).reshape(side, side)
+    node[1::2] = node[1::2, ::-1]
+    xy = 0.1 * crooked_lattice(rng, side)[node.ravel()]
+    return np.stack([xy[:-1], xy[1:]], axis=1)
+
+
+def islands(rng, segments):
+    """Give a lattice that is cut into pieces of 7 by 7 junctions."""
+    side = round((segments / 12 * 7) ** 0.5)
+    ends = lattice_ends(side)
+    piece = np.array(np.divmod(ends, side)) // 7
+    return 0.18 * crooked_lattice(rng, side)[ends[(piece[..., 0] == piece[..., 1]).all(axis=0)]]
+
+
+def write_town_plan(folder, side, sites, finds):
+    script = DATA.parent / "tools" / "town_plan.py"
+    runpy.run_path(script)["write"](folder, side, sites, finds)
+    return [folder / name for name in ("roads.gpkg", "sites.csv", "finds.csv")]
 
 
 def write_long_lines(folder, n_lines, vertices, n_sites):
