@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.basics.graphs import chains, components
 
 TIE_KM = 1e-9
 """Paths that differ by no more than this are equally short."""
@@ -65,7 +64,7 @@ class Graph(NamedTuple):
             weight=np.empty(0),
             stretch=stretch[order].astype(np.uint32),
             stretch_km=np.concatenate([[0.0], stretch_km]),
-            component=np.unique(_components(size, tail, head)[:n_sites], return_inverse=True)[1],
+            component=np.unique(components(size, tail, head)[:n_sites], return_inverse=True)[1],
             slack=np.empty(0),
         )
         return graph.with_weight(weight[order])
@@ -115,19 +114,17 @@ def contract(
 
     node, edge = ends.ravel(), np.repeat(np.arange(len(ends)), 2)
     inside = inner[node]
-    neighbours = edge[inside][np.argsort(node[inside], kind="stable")].reshape(-1, 2)
-    chain = _components(len(ends), neighbours[:, 0], neighbours[:, 1])
-
+    chain = chains(ends, inner)
     by_chain = np.argsort(chain[edge[~inside]], kind="stable")
     a, b = node[~inside][by_chain].reshape(-1, 2).T
-    chains = chain[edge[~inside]][by_chain][::2]
+    kept = chain[edge[~inside]][by_chain][::2]
     useful = keep_dead_ends | ((a != b) & ~dead_end[a] & ~dead_end[b])
-    a, b, chains = a[useful], b[useful], chains[useful]
+    a, b, kept = a[useful], b[useful], kept[useful]
     number = np.zeros(len(ends), np.uint32)
-    number[chains] = np.arange(1, len(chains) + 1)
+    number[kept] = np.arange(1, len(kept) + 1)
     stretch_of = number[chain]
     km, weight = (
-        np.bincount(stretch_of, values, len(chains) + 1)[1:].astype(float)
+        np.bincount(stretch_of, values, len(kept) + 1)[1:].astype(float)
         for values in (length_km, length_km * cost)
     )
     junction = np.cumsum(~inner) - 1
@@ -147,14 +144,9 @@ def has_parent(graph: Graph, period: Ints) -> Bools:
     """Say which sites a path joins to a site of an earlier period."""
     n_sites, size = len(period), len(graph.first_arc) - 1
     on_roads = graph.stretch > 0
-    piece = _components(size, graph.tail[on_roads], graph.head[on_roads])
+    piece = components(size, graph.tail[on_roads], graph.head[on_roads])
     leaving = slice(graph.first_arc[n_sites], graph.first_arc[2 * n_sites])
     site, its_piece = graph.tail[leaving] - n_sites, piece[graph.head[leaving]]
     first = np.full(size, period.max())
     np.minimum.at(first, its_piece, period[site])
     return np.bincount(site[first[its_piece] < period[site]], minlength=n_sites) > 0
-
-
-def _components(size: int, a: Ints, b: Ints) -> Ints:
-    pairs = coo_array((np.ones(len(a), bool), (a, b)), shape=(size, size))
-    return np.asarray(connected_components(pairs, directed=False)[1])

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from chronovia.basics.arrays import Floats, Ints, runs
+from chronovia.basics.arrays import Floats, Ints, evenly, runs
 from chronovia.basics.threads import in_threads
 from chronovia.engine.flow import Work, itemise
 from chronovia.engine.influence import TOLERANCE, Draws
@@ -19,6 +19,10 @@ from chronovia.engine.trees import Trees
 
 STORE_BYTES = 768 * 2**20
 """Routes past this are not kept, but searched again when they are needed."""
+
+_SAMPLE = 24
+_SIZE_AT_ONCE = 2**21
+"""How many sites and steps a thread streams before it hands them over."""
 
 Digest = TypeVar("Digest")
 
@@ -38,6 +42,14 @@ def _pieces(
         _, found, _, steps, _ = trees.span[children[done - 1]]
         yield children[:done], trees.cut(found, steps)
         children = children[done:]
+
+
+def route_size(routing: Routing) -> int:
+    """Estimate the sites and steps on all children's routes together, from a few of them."""
+    sample = evenly(routing.children, _SAMPLE)
+    pieces = _pieces(routing, routing.as_given, sample, routing.period, routing.period, TOLERANCE)
+    size = sum(len(trees.site) + len(trees.step) for _, trees in pieces)
+    return size * len(routing.children) // max(len(sample), 1)
 
 
 def store_routes(
@@ -60,7 +72,7 @@ def store_routes(
         return kept
 
     store = Trees.empty(len(routing.period))
-    parts, found, steps = [store[2:]], 0, 0
+    parts, found, steps = [], 0, 0
     for done, trees in chain.from_iterable(in_threads(gather, routing.batches(sites))):
         if (room := room - trees.nbytes) < 0:
             break
@@ -68,7 +80,14 @@ def store_routes(
         store.radius[done] = trees.radius[done]
         parts.append(trees[2:])
         found, steps = found + len(trees.site), steps + len(trees.step)
-    return Trees(store.span, store.radius, *map(np.concatenate, zip(*parts, strict=True)))
+    whole = Trees.empty(0, found, steps)
+    while parts:  # each is freed as it is copied, so the routes are never held twice
+        site, km, step, share = parts.pop()
+        sites_at, steps_at = slice(found - len(site), found), slice(steps - len(step), steps)
+        whole.site[sites_at], whole.km[sites_at] = site, km
+        whole.step[steps_at], whole.share[steps_at] = step, share
+        found, steps = sites_at.start, steps_at.start
+    return whole._replace(span=store.span, radius=store.radius)
 
 
 @dataclass(frozen=True)
@@ -129,9 +148,11 @@ def each_routes(
         )
         return [digest(WeighedRoutes.of(routing, done, trees)) for done, trees in pieces]
 
-    for digests in in_threads(
-        run, routing.batches(routing.children if children is None else children)
-    ):
+    children = routing.children if children is None else children
+    most = len(children)
+    if most > _SAMPLE:
+        most = _SIZE_AT_ONCE * len(routing.children) // max(route_size(routing), 1) + 1
+    for digests in in_threads(run, routing.batches(children, most)):
         yield from digests
 
 

@@ -144,10 +144,10 @@ class Routing:
         count_earlier(draws, component, np.argsort(component), np.empty(self.n_periods + 1, int))
         return draws
 
-    def batches(self, sites: Ints) -> list[Ints]:
+    def batches(self, sites: Ints, most: int = 1024) -> list[Ints]:
         """Split sites into tasks that share out well among threads and end soon after Ctrl-C."""
         local = self.law.decay == EXPONENTIAL and self.rho >= 0.02
-        most = 1024 if local else 20_000_000 // len(self.graph.head) + 1
+        most = min(max(most, 1), 1024 if local else 20_000_000 // len(self.graph.head) + 1)
         size = min(max(len(sites) // 8 + 1, 24), most)
         return [sites[start : start + size] for start in range(0, len(sites), size)]
 
