@@ -116,4 +116,5 @@ class Dating(Record, frozen=True):
     stones_open: int | None
     repeated_sites: int
     contradictions: int
+    set_aside: int
     closing: str

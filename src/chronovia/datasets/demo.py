@@ -1,7 +1,8 @@
 """A synthetic province, written as the files that a user would bring.
 
 Only the coast is real: it is Sicily's. Roads follow invented hills between invented towns, town
-status spreads along them at random, and milestones stand mostly on the roads that it took.
+status spreads along them at random, and milestones stand mostly on the roads that it took. Some
+routes have invented names and building years.
 """
 
 import json
@@ -24,6 +25,7 @@ from chronovia.study.sources import PAPER_WEIGHTS
 SEED = 3
 TOWNS = 70
 MILESTONES = 90
+NAMED_ROADS = 16
 STEP = 50
 BOUNDARIES = list(range(0, 301, STEP))
 NEVER = len(BOUNDARIES)
@@ -53,10 +55,12 @@ title = "Synthetic province"
 
 [roads]
 path = "roads.geojson"   # or a GeoPackage, Shapefile, KML, FlatGeobuf or image
-id = "id"                # the column that names each road in the results
+id = "id"                # the column that tells the lines apart in the results
+name = "name"            # the road's name; stretches of one road were often built together
+built = "built"          # the year in which it opened, where that is known
 gap_km = 1.0             # loose ends this near another road are joined to it
 # cost = "difficulty"    # a column that multiplies a road's length
-# built = "year"         # a column of known building years, to score the result against
+# closed = "abandoned"   # the year in which it fell out of use, where that is known
 
 [sites]
 path = "towns.csv"       # or xlsx, xls, ods, or a GIS point layer
@@ -69,11 +73,12 @@ rank = "rank"
 ranks = ["civitas", "municipium", "colonia"]   # lowest first
 reach_km = 8             # a site further than this from every road takes no part
 
-[evidence]               # dated finds, which the result is scored against and never sees
+[evidence]               # dated finds; a milestone shows that its road had opened by then
 path = "milestones.csv"
 radius_km = 4            # a find speaks for the roads this near it
 
 [time]
+earliest = "100 BC"      # no road is older; without it or a building year, roads get only an order
 boundaries = {BOUNDARIES}   # the last year of each period; BC is negative
 
 [model]
@@ -104,7 +109,7 @@ def write_demo(folder: str | Path) -> Path:
     periods, first_used = _spread(roads, towns, ranks, rng)
     texts = {
         "study.toml": STUDY,
-        "roads.geojson": _roads_file(points, roads),
+        "roads.geojson": _roads_file(points, roads, _name_roads(roads, towns, first_used)),
         "towns.csv": _towns_file(points[towns], periods, ranks, rng),
         "milestones.csv": _milestones_file(points, roads, first_used, rng),
     }
@@ -196,13 +201,32 @@ def _smooth(line: Floats) -> Floats:
     return line
 
 
-def _roads_file(points: Floats, roads: csr_array) -> str:
+def _name_roads(roads: csr_array, towns: Ints, first_used: Ints) -> dict[int, dict[str, object]]:
+    """Give nodes the name of a route between towns, and mostly a year before its first use."""
+    rng, named = np.random.default_rng(SEED), dict[int, dict[str, object]]()
+    km, previous = dijkstra(roads, directed=False, indices=towns, return_predecessors=True)
+    stems = iter(rng.permutation([a + b for a in SYLLABLES[0] for b in SYLLABLES[1]]))
+    count = 0
+    for start, end in rng.permutation(np.argwhere(np.abs(km[:, towns] - 55) < 25)):
+        path = _path(previous[start], towns[end])
+        if count < NAMED_ROADS and not named.keys() & path[1:-1]:
+            year = int(STEP * (first_used[path[1:-1]].min() - 1) - rng.integers(1, 2 * STEP))
+            count += 1
+            road: dict[str, object] = {"name": f"Via {next(stems)}ia"}
+            named |= dict.fromkeys(path, road | {"built": year_label(year) if count % 4 else None})
+    return named
+
+
+def _roads_file(points: Floats, roads: csr_array, named: dict[int, dict[str, object]]) -> str:
     steps = shapely.multilinestrings(points[np.transpose(roads.nonzero())] / KM_PER_DEGREE)
     lines = shapely.get_parts(shapely.normalize(shapely.line_merge(steps)))
+    # A line is part of a named road if the node next to its start is.
+    second = shapely.get_coordinates(shapely.get_point(lines, 1)) * KM_PER_DEGREE
+    facts = [named.get(node, {}) for node in KDTree(points).query(second)[1]]
     features = (
         {
             "type": "Feature",
-            "properties": {"id": f"R{number:03}", "source": "synthetic"},
+            "properties": {"id": f"R{number:03}", **facts[number - 1], "source": "synthetic"},
             "geometry": {
                 "type": "LineString",
                 "coordinates": _smooth(shapely.get_coordinates(line)).round(DIGITS).tolist(),

@@ -21,8 +21,18 @@ def common_pieces(runs: Runs) -> Pieces:
     Raises
     ------
     InputError
-        If the runs differ in their boundaries or roads, or in what they are scored against.
+        If the runs differ in their roads.
     """
+    problems = Problems()
+    (first, reference), *others = runs.items()
+    for name, run in others:
+        _check_roads({first: reference, name: run}, problems)
+    problems.raise_any()
+    return Pieces.of([run.segments.geometry.to_numpy() for run in runs.values()])
+
+
+def obstacles_to_scoring(runs: Runs, pieces: Pieces) -> Problems:
+    """List how the runs differ in their periods, or in what their spread is scored against."""
     problems = Problems()
     (first, reference), *others = runs.items()
     for name, run in others:
@@ -32,14 +42,10 @@ def common_pieces(runs: Runs) -> Pieces:
                 f"and {name} has {list(run.boundaries)}.",
                 "Run both with the same [time] boundaries.",
             )
-        _check_roads({first: reference, name: run}, problems)
     if not problems.found:  # an item's period means nothing across different boundaries
         _check_evidence(runs, problems)
-    problems.raise_any()
-    pieces = Pieces.of([run.segments.geometry.to_numpy() for run in runs.values()])
     _check_building_years(runs, pieces, problems)
-    problems.raise_any()
-    return pieces
+    return problems
 
 
 def _place(shape: shapely.Geometry) -> str:

@@ -1,10 +1,9 @@
 """Runs on one road map, side by side."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,6 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 
-from chronovia.analysis.blocks import FEWEST_BLOCKS, too_thin
-from chronovia.analysis.fit import Background, Items
-from chronovia.analysis.matching import Pieces
-from chronovia.analysis.sweep import map_change
-from chronovia.analysis.truth import NOTHING_TO_TELL_APART, Truth
-from chronovia.analysis.validation import dated_sites, validate
 from chronovia.analysis.verdict import signed_interval, standing
 from chronovia.basics.errors import refusal
 from chronovia.basics.years import period_columns
@@ -26,13 +19,14 @@ from chronovia.network.measure import Measure
 from chronovia.outputs.gis import write_layer
 from chronovia.outputs.staging import check_free, staged
 from chronovia.outputs.tables import write_csv
-from chronovia.pipeline.comparable import Runs, common_pieces
+from chronovia.pipeline.comparable import Runs, common_pieces, obstacles_to_scoring
+from chronovia.pipeline.compared_dates import compare_dates, describe_dates
+from chronovia.pipeline.compared_spread import TESTS, Scorer
 from chronovia.results.result import Result
 
 _KIND = "comparison"
 _TABLES = ("runs", "differences", "segments")
 _FILES = (*(f"{name}.csv" for name in _TABLES), "comparison.gpkg", "summary.json")
-_TESTS = {"fit": "the dated evidence", "truth": "the known building years"}
 _PAIRED = ("test", "run", "against", "difference", "difference_low", "difference_high", "blocks")
 
 
@@ -49,7 +43,10 @@ class Comparison:
         with its paired 95% interval.
     segments
         The roads, cut wherever any run cuts them. ``segment_2`` is the second run's segment there,
-        and ``diff2_*`` its alpha minus that of the first run; and so on.
+        ``year_2`` its likely year, ``year_diff2`` that minus the first run's, and ``diff2_*`` the
+        same for alpha; and so on.
+    boundaries
+        The runs' periods; empty if only their dates could be compared.
     notes
         Why something could not be scored.
     """
@@ -64,16 +61,18 @@ class Comparison:
         """Say how the runs differ, and which fits better where the evidence can tell."""
         runs = self.runs.set_index("run")
         first, first_km = runs.index[0], runs["active_km"].iloc[0]
-        sentences = [
-            f"The probabilities of {run.Index} differ from those of {first} by "
+        sentences = list(describe_dates(self.runs)) if "year_change" in runs else []
+        sentences += [
+            f"The probabilities of the spread in {run.Index} differ from those of {first} by "
             f"{run.mean_change:.2g} on average; {run.active_km:,.0f} km reach 0.5, "
             f"against {first_km:,.0f}."
             for run in runs.iloc[1:].itertuples()
+            if self.boundaries
         ]
         for pair in self.differences.dropna().itertuples():
             auc, ends = runs[f"{pair.test}_auc"], (pair.difference_low, pair.difference_high)
             sentences.append(
-                f"On {_TESTS[pair.test]}, {pair.run} (AUC {auc[pair.run]:.3f}) is "
+                f"On {TESTS[pair.test]}, {pair.run} (AUC {auc[pair.run]:.3f}) is "
                 f"{standing(*ends)} {pair.against} ({auc[pair.against]:.3f}): the difference is "
                 f"{pair.difference:+.3f} ({signed_interval(*ends, decimals=3)})."
             )
@@ -92,8 +91,12 @@ class Comparison:
             write_layer(self.segments, stage / "comparison.gpkg", "segments")
             (stage / "figures").mkdir()
             for number in range(2, len(self.runs) + 1):
-                draw = partial(self.difference_map, number)
-                write_figure(draw, stage / "figures" / f"difference_{number}")
+                if self.boundaries:
+                    draw = partial(self.difference_map, number)
+                    write_figure(draw, stage / "figures" / f"difference_{number}")
+                if self.segments.filter([f"year_diff{number}"]).notna().any(axis=None):
+                    draw = partial(self.dates_map, number)
+                    write_figure(draw, stage / "figures" / f"dates_{number}")
             summary = {
                 "boundaries": self.boundaries,
                 "runs": _records(self.runs),
@@ -103,20 +106,25 @@ class Comparison:
             text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False)
             (stage / "summary.json").write_text(text + "\n", encoding="utf-8")
 
+    def dates_map(self, number: int = 2, **options: Any) -> Any:
+        """Map a run's likely years minus the first run's. The option is ``ax``."""
+        return self._map(number, [f"year_diff{number}"], "Likely year", **options)
+
     def difference_map(self, number: int = 2, **options: Any) -> Any:
         """Map a run's alpha minus the first run's. The options are ``years`` and ``ax``."""
+        columns = period_columns(f"diff{number}", self.boundaries)
+        return self._map(number, columns, "Probability", boundaries=self.boundaries, **options)
+
+    def _map(self, number: int, columns: list[str], what: str, **options: Any) -> Any:
         from chronovia.outputs.figures import difference_map
 
         names = self.runs["run"].tolist()
-        if not 2 <= number <= len(names):
-            raise refusal(f"There is no map for run {number}.", f"Give one from 2 to {len(names)}.")
-        return difference_map(
-            self.segments,
-            self.segments[period_columns(f"diff{number}", self.boundaries)],
-            boundaries=self.boundaries,
-            label=f"Probability in {names[number - 1]}, minus that in {names[0]}",
-            **options,
-        )
+        if not columns or columns[0] not in self.segments:
+            fix = f"Give one from 2 to {len(names)}, and see the notes for what was not compared."
+            raise refusal(f"There is no map for run {number}.", fix)
+        values = self.segments[columns].to_numpy(float, na_value=np.nan)
+        label = f"{what} in {names[number - 1]}, minus that in {names[0]}"
+        return difference_map(self.segments, values, label=label, **options)
 
 
 def compare(
@@ -139,7 +147,7 @@ def compare(
     Raises
     ------
     InputError
-        If the runs' roads, boundaries or evidence differ. It names the difference.
+        If the runs' roads differ; or their periods or evidence, unless all of them have dates.
     """
     if len(results) < 2:
         raise refusal("A comparison needs at least two runs.", "Give two or more results folders.")
@@ -149,10 +157,38 @@ def compare(
         check_free(out, _FILES, _KIND)
     loaded = [result if isinstance(result, Result) else load(result) for result in results]
     runs = dict(zip(names or _names(results), loaded, strict=True))
-    comparison = _Scorer(runs, common_pieces(runs)).comparison()
+    comparison = _side_by_side(runs)
     if out is not None:
         comparison.save(out)
     return comparison
+
+
+def _side_by_side(runs: Runs) -> Comparison:
+    pieces, first = common_pieces(runs), next(iter(runs.values()))
+    km = Measure(first.study.roads.measure_crs).lengths(pieces.lines)
+    tables = [pd.DataFrame({"run": name, **_settings(run)} for name, run in runs.items())]
+    columns: dict[str, Any] = {"length_km": km}
+    columns |= {f"segment_{number}": segment for number, segment in enumerate(pieces.segment, 1)}
+    obstacles = obstacles_to_scoring(runs, pieces)
+    if all(run.dates is not None for run in runs.values()):
+        years, figures = compare_dates(runs, pieces, km)
+        columns, tables = columns | years, [*tables, figures]
+    else:
+        obstacles.raise_any()
+    pairs, boundaries = [], first.boundaries[:0]
+    notes = [f"The routes of the spread were not compared. {found}" for found in obstacles.found]
+    if not notes:
+        scorer = Scorer(runs, pieces, km)
+        pairs, notes, boundaries = scorer.pairs(), scorer.notes, first.boundaries
+        columns |= scorer.changes()
+        tables.append(pd.DataFrame(scorer.rows.values()))
+    return Comparison(
+        runs=pd.concat(tables, axis=1),
+        differences=pd.DataFrame(pairs, columns=_PAIRED),
+        segments=gpd.GeoDataFrame(columns, geometry=pieces.lines, crs=4326),
+        boundaries=boundaries,
+        notes=tuple(notes),
+    )
 
 
 def _names(results: Sequence[Result | str | Path]) -> list[str]:
@@ -188,96 +224,3 @@ def _settings(run: Result) -> dict[str, Any]:
         "informed_km": counts.informed_km,
         "active_km": counts.active_km,
     }
-
-
-class _Scorer:
-    """Scores every run on the pieces of road that they have in common."""
-
-    def __init__(self, runs: Runs, pieces: Pieces) -> None:
-        first = next(iter(runs.values()))
-        self.runs, self.lines = runs, pieces.lines
-        self.boundaries, self.seed = first.boundaries, first.study.seed
-        self.measure = Measure(first.study.roads.measure_crs)
-        self.length_km = self.measure.lengths(self.lines)
-        self.segment = dict(zip(runs, pieces.segment, strict=True))
-        columns = period_columns("p", self.boundaries)
-        self.alpha = {
-            name: run.segments[columns].to_numpy()[self.segment[name]] for name, run in runs.items()
-        }
-        self.judged = [name for name in runs if self.alpha[name].any()]
-        self.rows = {name: {"run": name, **_settings(run)} for name, run in runs.items()}
-        self.notes = [
-            f"No road is activated in {name}, so it is not scored."
-            for name in runs
-            if name not in self.judged
-        ]
-
-    def comparison(self) -> Comparison:
-        """Score the runs and take their differences."""
-        pairs = [*self._fit(), *self._truth()] if self.judged else []
-        if not pairs and not self.notes:
-            self.notes.append("With no evidence or building years, nothing says which fits better.")
-        reference = next(iter(self.alpha.values()))
-        columns: dict[str, Any] = {"length_km": self.length_km}
-        for number, (name, alpha) in enumerate(self.alpha.items(), 1):
-            self.rows[name] |= map_change(reference, alpha, self.length_km)
-            columns[f"segment_{number}"] = self.segment[name]
-            if number > 1:
-                names = period_columns(f"diff{number}", self.boundaries)
-                columns |= zip(names, (alpha - reference).T, strict=True)
-        return Comparison(
-            runs=pd.DataFrame(self.rows.values()),
-            differences=pd.DataFrame(pairs, columns=_PAIRED),
-            segments=gpd.GeoDataFrame(columns, geometry=self.lines, crs=4326),
-            boundaries=self.boundaries,
-            notes=tuple(self.notes),
-        )
-
-    def _fit(self) -> Iterator[dict[str, Any]]:
-        given = [(run.evidence, run.study.evidence) for run in self.runs.values()]
-        evidence, settings = next((pair for pair in given if pair[1]), (None, None))
-        if evidence is None or settings is None:
-            return
-        radius_km = settings.radius_km
-        evidence, _ = validate(
-            evidence.filter(["period", "kind", "geometry"]),
-            self.alpha[self.judged[0]],
-            lines=self.lines,
-            sites=np.empty((0, 2)),
-            boundaries=self.boundaries,
-            measure=self.measure,
-            radius_km=radius_km,
-        )
-        if reason := Items.of(evidence).too_few():
-            self.notes.append(reason)
-            return
-        judge = Background.prepare(evidence, self.lines, self.measure, radius_km, seed=self.seed)
-        yield from self._paired("fit", judge)
-
-    def _truth(self) -> Iterator[dict[str, Any]]:
-        dated = next((name for name, run in self.runs.items() if run.study.roads.built), None)
-        if dated is None:
-            return
-        built = self.runs[dated].segments["built"].array[self.segment[dated]]
-        roads = gpd.GeoDataFrame({"built": built, "length_km": self.length_km}, geometry=self.lines)
-        truth = Truth.prepare(roads, self.boundaries, self.measure, self.seed)
-        if truth is None:
-            self.notes.append(NOTHING_TO_TELL_APART)
-            return
-        yield from self._paired("truth", truth)
-        for name in self.judged:
-            self.rows[name]["truth_brier"] = truth.brier(truth.scores(self.alpha[name])).mean()
-
-    def _paired(self, test: str, judge: Background | Truth) -> Iterator[dict[str, Any]]:
-        """Note each run's AUC, and yield the difference of each pair."""
-        aucs, blocks = {name: judge.auc(self.alpha[name]) for name in self.judged}, judge.blocks
-        for name, auc in aucs.items():
-            baseline = judge.baseline_auc(*dated_sites(self.runs[name].sites)).value
-            self.rows[name] |= auc.named(f"{test}_auc") | {f"{test}_baseline_auc": baseline}
-        if len(blocks) < FEWEST_BLOCKS:
-            self.notes.append(
-                f"The fit to {_TESTS[test]} cannot be judged. {too_thin(len(blocks))}"
-            )
-        for against, run in combinations(aucs, 2):
-            difference = (aucs[run] - aucs[against]).named("difference")
-            yield {"test": test, "run": run, "against": against, "blocks": len(blocks)} | difference

@@ -86,11 +86,10 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
     places.insert(0, "rank", np.arange(1, len(places) + 1))
 
     record = Dating(
-        earliest=int(span.earliest.min()) if span.is_anchored else None,
-        latest=int(span.latest) if span.is_anchored else None,
-        **_middle_figures(years.range, stretches.km, span),
+        **_middle_figures(years, stretches.km, span),
         **_tests(*tested["opening"], known, road, span),
         contradictions=len(suspects),
+        set_aside=suspects["set_aside"].sum(),
         closing=_closing_basis(prepared, closing),
     )
     use = evidence_use(known, tested, prepared.inputs.evidence)
@@ -121,14 +120,20 @@ def _closing_basis(prepared: Prepared, closing: Estimate | None) -> str:
     return "known fates" if closing.items.is_date.any() else "closings alone"
 
 
-def _middle_figures(years: Floats, km: Floats, span: Span) -> dict[str, int | None]:
-    figures = {"median_year": years[:, 1], "median_range": years[:, 2] - years[:, 0]}
-    return {
-        name: int(np.quantile(values, 0.5, weights=km, method="inverted_cdf"))
-        if span.is_anchored
-        else None
-        for name, values in figures.items()
+def _middle_figures(years: tables.Years, km: Floats, span: Span) -> dict[str, int | None]:
+    """Give the span, the median year, and the median range of the roads of unknown date."""
+
+    def median(values: Floats, km: Floats) -> float:
+        return np.quantile(values, 0.5, weights=km, method="inverted_cdf") if km.any() else 0
+
+    early, likely, late = years.range.T
+    figures = {
+        "earliest": span.earliest.min(),
+        "latest": span.latest,
+        "median_year": median(likely, km),
+        "median_range": median(late - early, km * (years.reasons.basis > 0)),
     }
+    return {name: int(value) if span.is_anchored else None for name, value in figures.items()}
 
 
 def _tests(

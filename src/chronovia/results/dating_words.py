@@ -32,13 +32,18 @@ def headline(dating: Dating) -> list[str]:
         return [ASK_FOR_EARLIEST]
     sources = ["the sites", "the map"]
     sources += [counted(dating.dated_roads, "road") + " of known date"] * bool(dating.dated_roads)
-    sources += [counted(dating.bounds, "other item") + " of evidence"] * bool(dating.bounds)
+    sources += [counted(dating.bounds, "item") + " of evidence"] * bool(dating.bounds)
+    width = counted(dating.median_range or 0, "year")
     return [
         f"Every road has a likely year from {year_label(dating.earliest)} to "
         f"{year_label(dating.latest)}, worked out from {listing(sources)}.",
         f"Half of the network was probably open by {year_label(dating.median_year)}. Each year has "
-        "a range that should hold the truth four times in five, typically "
-        f"{counted(dating.median_range or 0, 'year')} wide.",
+        "a range that should hold the truth four times in five"
+        + (
+            f"; where no date is known, it is typically {width} wide."
+            if dating.median_range
+            else "."
+        ),
         *_trust(dating),
     ]
 
@@ -58,7 +63,7 @@ def _trust(dating: Dating) -> Iterator[str]:
     if dating.stones_open is not None:
         yield (
             f"With whole roads held out, {dating.stones_open:,} of {dating.stones_tested:,} stones "
-            "and other items of use found their road open by its likely year. That cannot reveal "
+            "and other finds stood on a road that was probably open by then. That cannot reveal "
             "dates that are too early."
         )
     elif not dating.dated_roads:
@@ -78,7 +83,8 @@ def details(dating: Dating) -> Iterator[str]:
             "and so cannot count as a test of the dates or of the routes of the spread."
         )
     if dating.contradictions:
-        yield f"Contradictions: {counted(dating.contradictions, 'item')} to check."
+        aside = f", of which {dating.set_aside:,} had to be set aside" * bool(dating.set_aside)
+        yield f"Contradictions: {counted(dating.contradictions, 'item')} to check{aside}."
     if dating.earliest is not None:
         yield CLOSING[dating.closing]
 

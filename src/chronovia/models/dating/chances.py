@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
+from scipy.special import ndtr
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
 from chronovia.models.dating.clues import Map
@@ -29,10 +30,12 @@ MOST_KRIGED = 2_000
 """Further known dates count as bounds, whose cost grows no faster than their number."""
 
 
-def mass(chances: Floats, first: Ints, last: Ints, row: Ints | None = None) -> Floats:
+def mass(chances: Floats, first: Ints | int, last: Ints | int, row: Ints | None = None) -> Floats:
     """Give each row's chance of a year from its ``first`` column to its ``last``."""
     row = np.arange(len(chances)) if row is None else row
-    return np.asarray(chances[row, last] - np.where(first > 0, chances[row, first - 1], 0))
+    return np.asarray(
+        chances[row, last] - np.where(np.greater(first, 0), chances[row, first - 1], 0)
+    )
 
 
 def within(chances: Floats, first: Ints, last: Ints) -> Floats:
@@ -122,23 +125,18 @@ class Chances:
         bounds, km = self.bounds, self.map.stretches.km
         if not len(bounds):
             return np.zeros(len(km))
-        guess, (first, last) = (
-            self.prior.chances(bounds.stretch),
-            self.prior.window(bounds.first, bounds.last),
-        )
-        start, end = np.zeros(len(bounds), int), np.full(len(bounds), guess.shape[1] - 1)
-        pull = np.where(bounds.is_date, 0, mass(guess, first, end) - mass(guess, start, last))
-        campaigns, districts, members = (
-            self.map.campaigns,
-            self.map.districts,
-            bounds.members(self.map),
-        )
-        covered_km = members @ (campaigns.totals(km) / members.sum(axis=0).clip(1))
-        pulled = np.bincount(bounds.stretch, pull * covered_km / campaigns.guesses, len(km))
-        share = districts.totals(pulled.astype(float)) / (
-            districts.totals(km) + self.map.stretches.typical_km
-        )
-        return np.asarray(2 * SILENCE * districts.mean_over(share.clip(-0.5, 0.5)))
+        guess = self.prior.chances(bounds.stretch)
+        first, last = self.prior.window(bounds.first, bounds.last)
+        too_early, too_late = 1 - mass(guess, first, -1), 1 - mass(guess, 0, last)
+        pull = np.where(bounds.is_date, 0, too_late - too_early)
+
+        campaigns, districts = self.map.campaigns, self.map.districts
+        members = bounds.members(self.map)
+        km_each = members @ (campaigns.totals(km) / members.sum(axis=0).clip(1)) / campaigns.guesses
+        pulled_km = np.bincount(bounds.stretch, pull * km_each, len(km)).astype(float)
+        district_km = districts.totals(km) + self.map.stretches.typical_km
+        share = (districts.totals(pulled_km) / district_km).clip(-0.5, 0.5)
+        return np.asarray(2 * SILENCE * districts.mean_over(share))
 
     @cached_property
     def _date_members(self) -> csr_array:
@@ -163,12 +161,26 @@ class Chances:
         members, stretch = self._date_members, self.dates.stretch
         weight = self.map.campaigns.guesses / (members.T @ members.sum(axis=1))
         trust, later = weight.sum() / (weight.sum() + PRIOR_DATES), self.silence[stretch]
-        blend = trust * self._known + (1 - trust) * self.prior.chances(stretch, later)
+        blend = trust * self._smoothed(weight) + (1 - trust) * self.prior.chances(stretch, later)
         shifts, some = np.linspace(-3, 3, 13), evenly(np.arange(len(stretch)), 200)
         guesses = (self.prior.chances(stretch[some], later[some], shift) for shift in shifts)
         means = np.array([np.average(guess, axis=0, weights=weight[some]) for guess in guesses])
         pairs = zip(np.average(blend, axis=0, weights=weight), means.T, strict=True)
         return np.array([np.interp(share, mean, shifts) for share, mean in pairs])
+
+    def _smoothed(self, weight: Floats) -> Floats:
+        """Blur each date in time, except as far as other campaigns have the very same year.
+
+        One road of 132 BC makes others likelier to be of about that time, but not of that year.
+        """
+        year, years = self.dates.middle, self.prior.years
+        spread = np.sqrt(
+            np.cov(year, aweights=weight, ddof=0) + np.ptp(years) ** 2 / 16 / weight.sum()
+        )
+        blurred = ndtr((years + 0.5 - year[:, None]) / (0.5 * spread * weight.sum() ** -0.2 + 1e-9))
+        same = np.unique(year, return_inverse=True)[1]
+        alone = 1 / np.bincount(same, weight)[same, None].clip(1)
+        return np.asarray(alone * blurred + (1 - alone) * self._known)
 
     @cached_property
     def _weights(self) -> tuple[Floats, Floats, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.models.dating.chances import mass
+from chronovia.models.dating.chances import Chances, mass
 from chronovia.models.dating.clues import CLUES
 from chronovia.models.dating.estimate import Curves, Estimate, mean_year
 from chronovia.models.dating.items import Items
@@ -46,83 +46,90 @@ class Reasons(NamedTuple):
 
 def explain(estimate: Estimate, stretch: Ints) -> tuple[Curves, Reasons]:
     """Give the chances of some stretches, and follow their mean year through the model."""
-    chances = estimate.chances
-    prior, dates, bounds, own = chances.prior, chances.dates, chances.bounds, estimate.own
+    chances, prior = estimate.chances, estimate.chances.prior
     parts, kriged = prior.parts[stretch], chances.kriged(stretch)
-    lateness = parts.sum(axis=1)
     curves = estimate.held(stretch, chances.bounded(stretch, kriged))
-    start, clued, silenced, dated = (
-        mean_year(prior.years, stage)
-        for stage in (
-            prior.chances(stretch, -lateness),
-            prior.chances(stretch),
-            prior.chances(stretch, chances.silence[stretch]),
-            kriged,
-        )
-    )
-    final, likely = curves.mean(), curves.year_at(np.array([0.5]))[:, 0]
+    lateness = parts.sum(axis=1)
+    start = mean_year(prior.years, prior.chances(stretch, -lateness))
+    clued = mean_year(prior.years, prior.chances(stretch))
+    silenced = mean_year(prior.years, prior.chances(stretch, chances.silence[stretch]))
+    dated, final = mean_year(prior.years, kriged), curves.mean()
+    likely = curves.year_at(np.array([0.5]))[:, 0]
 
-    # A date pulls a stretch to its year as far as they are one campaign. The bounds share what they
-    # did by how much of the stretch's chance each rules out.
-    row, date, link = _links(estimate, stretch, dates)
-    date_share = np.bincount(row, link, len(stretch))
-    by_dates = (
-        row,
-        dates.source[date],
-        link / date_share.clip(1)[row] * (dates.middle[date] - silenced[row]),
-    )
-    row, bound, link = _links(estimate, stretch, bounds)
-    first, last = prior.window(bounds.first, bounds.last)
-    force = link * (1 - mass(kriged, first[bound], last[bound], row)).clip(0)
-    bound_force = np.bincount(row, force, len(stretch))
-    by_bounds = (
-        row,
-        bounds.source[bound],
-        force / bound_force.clip(0.05)[row] * (final - dated)[row],
-    )
-
-    by_dates, by_bounds = _by_source(*by_dates), _by_source(*by_bounds)
-    row, source = np.append(by_dates[0], by_bounds[0]), np.append(by_dates[1], by_bounds[1])
-    years = np.append(by_dates[2], by_bounds[2])
+    by_dates, date_share = _moves_by_dates(chances, stretch, silenced)
+    by_bounds, bound_force = _moves_by_bounds(chances, stretch, kriged, final - dated)
+    row, source, years = _Moves._make(map(np.append, by_dates, by_bounds))
     named = _largest(row, years, len(stretch))
-    source_years = np.append(years, 0)[named]
-    from_dates = (source_years * (named < len(by_dates[0]))).sum(axis=1)
-    from_bounds = source_years.sum(axis=1) - from_dates
-    per_lateness = (clued - start) / np.where(lateness == 0, 1, lateness)
-    is_dated = np.isin(stretch, own.stretch[own.is_date])
-    own_date = np.where(is_dated, final - dated - from_bounds, 0)
-    is_top_date = (named[:, 0] >= 0) & (named[:, 0] < len(by_dates[0]))
-    source_years[:, 0] += own_date * is_top_date
-    stages = [
-        parts * per_lateness[:, None],
-        dated - silenced - from_dates + own_date * ~is_top_date,
-        silenced - clued + final - dated - from_bounds - own_date,
-        likely - final,
-    ]
-    is_bounded = bound_force >= 0.2
+    source, years = np.append(source, -1)[named], np.append(years, 0)[named]
+    from_dates = (years * (named < len(by_dates.row))).sum(axis=1)
+    stages = np.column_stack(
+        [
+            parts * ((clued - start) / np.where(lateness == 0, 1, lateness))[:, None],
+            dated - silenced - from_dates,
+            silenced - clued + final - dated - (years.sum(axis=1) - from_dates),
+            likely - final,
+        ]
+    )
+
+    # A stretch that has a date of its own needs no other reason.
+    own, own_source = estimate.own, np.full(len(estimate.first), -1)
+    own_source[own.stretch[own.is_date]] = own.source[own.is_date]
+    is_dated = own_source[stretch] >= 0
+    stages[is_dated], years[is_dated], source[is_dated] = 0, 0, -1
+    source[is_dated, 0], years[is_dated, 0] = (
+        own_source[stretch][is_dated],
+        (likely - start)[is_dated],
+    )
+
     cases = [
         is_dated,
         date_share >= 0.5,
-        is_bounded & np.isin(stretch, own.stretch),
-        is_bounded,
+        (bound_force >= 0.2) & np.isin(stretch, own.stretch),
+        bound_force >= 0.2,
         np.abs(dated - silenced) > np.abs(clued - start),
     ]
     basis = np.select(cases, range(len(cases)), len(cases))
-    sources = np.append(source, -1)[named]
-    return curves, Reasons(start, np.column_stack(stages), sources, source_years, basis)
+    return curves, Reasons(start, stages, source, years, basis)
 
 
-def _links(estimate: Estimate, stretch: Ints, items: Items) -> tuple[Ints, Ints, Floats]:
-    roads = estimate.chances.map
-    links = roads.links(stretch, csr_array(items.members(roads).T)).tocoo()
+class _Moves(NamedTuple):
+    """By how many years sources moved rows. The items of one source are added up."""
+
+    row: Ints
+    source: Ints
+    years: Floats
+
+    @classmethod
+    def of(cls, row: Ints, source: Ints, years: Floats) -> "_Moves":
+        shape = row.max(initial=0) + 1, source.max(initial=0) + 1
+        total = csr_array((years, (row, source)), shape=shape).tocoo()
+        return cls(total.row, total.col, total.data)
+
+
+def _moves_by_dates(chances: Chances, stretch: Ints, before: Floats) -> tuple[_Moves, Floats]:
+    """Let each date pull a stretch to its year, as far as they are one campaign."""
+    row, date, link = _links(chances, stretch, chances.dates)
+    share = np.bincount(row, link, len(stretch)).astype(float)
+    years = link / share.clip(1)[row] * (chances.dates.middle[date] - before[row])
+    return _Moves.of(row, chances.dates.source[date], years), share
+
+
+def _moves_by_bounds(
+    chances: Chances, stretch: Ints, before: Floats, moved: Floats
+) -> tuple[_Moves, Floats]:
+    """Share out what the bounds did, by how much of a stretch's chance each rules out."""
+    bounds = chances.bounds
+    row, bound, link = _links(chances, stretch, bounds)
+    first, last = chances.prior.window(bounds.first, bounds.last)
+    force = link * (1 - mass(before, first[bound], last[bound], row)).clip(0)
+    total = np.bincount(row, force, len(stretch)).astype(float)
+    years = force / total.clip(0.05)[row] * moved[row]
+    return _Moves.of(row, bounds.source[bound], years), total
+
+
+def _links(chances: Chances, stretch: Ints, items: Items) -> tuple[Ints, Ints, Floats]:
+    links = chances.map.links(stretch, items.members(chances.map).T.tocsr()).tocoo()
     return links.row, links.col, links.data
-
-
-def _by_source(row: Ints, source: Ints, years: Floats) -> tuple[Ints, Ints, Floats]:
-    """Add up the items of one source, such as the stretches of one dated road."""
-    shape = row.max(initial=0) + 1, source.max(initial=0) + 1
-    total = csr_array((years, (row, source)), shape=shape).tocoo()
-    return total.row, total.col, total.data
 
 
 def _largest(row: Ints, years: Floats, size: int) -> Ints:
