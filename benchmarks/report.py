@@ -1,10 +1,12 @@
 """Writing the report and using it in Chromium, for the empire and far larger synthetic networks.
 
-The empire's page should be under 10 MB, open in under 2 s, and take under 100 ms a slider step.
+The empire's page, with dates, should be under 3 MB, open in about 1 s and step in under 50 ms.
+Words given as arguments keep only the studies whose names hold them.
 """
 
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -48,12 +50,12 @@ STEPS = f"""async () => {{
 
 
 def empire(**changes):
-    steps = ["validation", "sensitivity", "stability", "ensemble"]
-    changes = changes or {"steps": [*steps, "fit", "calibration"], "ensemble": {"draws": 32}}
-    return chronovia.run(DATA / "empire" / "study.toml", progress=False, **changes)
+    changes = changes or {"ensemble": {"draws": 32}}
+    study = DATA / "empire" / "study.toml"
+    return chronovia.run(study, time={"earliest": "350 BC"}, progress=False, **changes)
 
 
-def synthetic(segments, vertices, step):
+def synthetic(segments, vertices, step, steps=("activation",)):
     """Activate a lattice with a site at one node in 25."""
     rng = np.random.default_rng(0)
     a, b, _ = lattice(rng, segments, step)
@@ -61,14 +63,15 @@ def synthetic(segments, vertices, step):
     lon, lat = rng.choice(np.unique(a, axis=0), segments // 50, replace=False).T
     sites = pd.DataFrame({"lon": lon, "lat": lat, "date": rng.integers(1, 500, len(lon))})
     roads = gpd.GeoDataFrame(geometry=lines, crs=4326)
-    return chronovia.run(roads, sites, steps=["activation"], progress=False)
+    return chronovia.run(roads, sites, steps=steps, time={"earliest": 1}, progress=False)
 
 
 STUDIES = {
     "empire, every step": empire,
-    "empire, power decay": lambda: empire(steps=[], model={"decay": "power", "rho": 2}),
-    "empire, rho 0.0001": lambda: empire(steps=[], model={"rho": 0.0001}),
-    "synthetic, 3 million vertices": lambda: synthetic(10_000, 300, 0.2),
+    "empire, power decay": lambda: empire(steps=["dating"], model={"decay": "power", "rho": 2}),
+    "empire, rho 0.0001": lambda: empire(steps=["dating"], model={"rho": 0.0001}),
+    "synthetic, 3 million vertices, dated": lambda: synthetic(10_000, 300, 0.2, ["dating"]),
+    "synthetic, 70,000 segments, dated": lambda: synthetic(70_000, 2, 0.04, ["dating"]),
     "synthetic, 200,000 segments": lambda: synthetic(200_000, 2, 0.04),
     "synthetic, 1,000,000 segments": lambda: synthetic(1_000_000, 2, 0.04),
 }
@@ -83,7 +86,11 @@ def use(browser, file):
     page.evaluate(PAINTED)
     opening = time.perf_counter() - start
     page.locator("#map").scroll_into_view_if_needed()
-    steps = np.min([page.evaluate(STEPS) for _ in range(3)], axis=0)
+    steps = []
+    for layer in ("network", "opened", "p"):
+        if page.locator(f"#layer [value={layer}]").count():
+            page.select_option("#layer", layer)
+            steps.extend(np.min([page.evaluate(STEPS) for _ in range(3)], axis=0))
     page.close()
     return opening, statistics.median(steps), max(steps)
 
@@ -98,7 +105,8 @@ def main():
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=OFFLINE)
         for name, study in STUDIES.items():
-            row(name, *measure(browser, study(), Path(folder) / "report.html"))
+            if all(word in name for word in sys.argv[1:]):
+                row(name, *measure(browser, study(), Path(folder) / "report.html"))
 
 
 if __name__ == "__main__":

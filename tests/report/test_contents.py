@@ -6,6 +6,7 @@ import re
 import zlib
 from dataclasses import replace
 from html import unescape
+from itertools import combinations
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -21,6 +22,7 @@ from scipy.sparse.csgraph import connected_components
 
 import chronovia
 from chronovia.outputs import thinning
+from chronovia.outputs.joining import NEVER, line_up
 from chronovia.outputs.report import simplify, write_report
 from chronovia.outputs.report.methods import evidence_counts, methods
 from chronovia.outputs.report.payload import gather
@@ -227,6 +229,22 @@ def test_smoothing_moves_no_line_further_than_it_says():
     smoothed, km = thinning.smooth(shapes, 200)
     assert shapely.get_num_coordinates(smoothed).sum() <= 200
     assert 0 < shapely.hausdorff_distance(shapes, smoothed).max() * 111.7 <= km
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_towns_in_a_row_give_the_year_in_which_any_two_were_joined(seed):
+    rng = np.random.default_rng(seed)
+    ends, years = rng.integers(0, 30, (35, 2)), np.sort(rng.integers(-9, 9, 35))
+    towns = np.unique(ends)[::2].copy()
+    expected = np.full((30, 30), NEVER)
+    for (a, b), year in zip(ends, years, strict=True):
+        expected[a, b] = expected[b, a] = min(year, expected[a, b])
+    for via in range(30):
+        expected = np.minimum(expected, np.maximum.outer(expected[via], expected[via]))
+    row, gaps = line_up(ends, years, towns)
+    assert sorted(row) == list(range(len(towns)))
+    for i, j in combinations(range(len(towns)), 2):
+        assert gaps[i:j].max() == expected[towns[row[i]], towns[row[j]]]
 
 
 def test_a_study_across_the_antimeridian_stays_in_one_piece():

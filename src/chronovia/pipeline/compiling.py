@@ -26,6 +26,7 @@ from chronovia.network.gaps import close_gaps
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
 from chronovia.network.ways import Ways
+from chronovia.outputs.joining import line_up
 
 _ONCE = "Compiling the engine for this computer. This takes about 10 seconds, once only."
 _ALWAYS = (
@@ -107,5 +108,6 @@ def _the_rest() -> None:
     wins_by_block(np.ones(2), _PAIR > 0, _PAIR, 2)
     wins_by_lane(ones, ones, csr_array(ones), np.ones(2))
     moments(ones, [ones])
+    line_up(_PAIR[None], _PAIR[:1], _PAIR)
     _extended().alpha(ones)
     cascades.route_shares(routing, _PAIR[:1], _PAIR[1:])

@@ -37,9 +37,10 @@ def methods(result: Result) -> list[str]:
         *_tests(record),
         *_uncertainty(result),
     ]
-    dating = dating_words.methods(record.dating, study) if record.dating else []
     ending = [f"We used {program}, with the random seed {record.seed}, on {software}."]
-    return [" ".join(sentences) for sentences in (data, dating, spread, ending) if sentences]
+    return [
+        " ".join(sentences) for sentences in (data, [*_dating(result)], spread, ending) if sentences
+    ]
 
 
 def _origin(result: Result, name: str, source: Source) -> str:
@@ -134,6 +135,18 @@ def _evidence(result: Result) -> Iterator[str]:
         others = [f"{n:,} ({why})" for why, n in uses.items() if why != "used"]
         yield f"The dating used {uses.get('used', 0):,} of them" + (
             f", and left out {listing(others)}." if others else "."
+        )
+
+
+def _dating(result: Result) -> Iterator[str]:
+    if (dating := result.record.dating) is None:
+        return
+    yield from dating_words.methods(dating, result.study)
+    if dating.years_off is not None:
+        yield (
+            "In cross-validation with whole roads held out, the mean absolute error in years was "
+            f"{dating.years_off:,.0f}, against {dating.nearest_years_off:,.0f} for the date of the "
+            f"nearest dated road, and the ranges held {dating.coverage:.0%} of the known dates."
         )
 
 

@@ -7,7 +7,7 @@ import { nameOf } from "./words.js";
 
 export const stretchEnds = (stretch) => data.histories.ends.subarray(2 * stretch, 2 * stretch + 2);
 
-/** The year in which the sites at two nodes were first joined, in each history. journeys.py has the layout. */
+/** The year in which the sites at two nodes were first joined, in each history. outputs/joining.py has the layout. */
 function joiningYears(a, b) {
   const { count, towns, linedUp, gaps } = data.histories;
   return range(0, count).map((history) => {
