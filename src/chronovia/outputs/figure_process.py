@@ -11,7 +11,7 @@ import pickle
 import shutil
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from enum import IntEnum
 from multiprocessing.connection import Connection
@@ -85,15 +85,20 @@ class FigureProcess(ExitStack):
 
     def collect(self, result: Result, folder: Path, advance: Callable[[int, int], None]) -> None:
         """Wait for all the figures, and put them in a folder."""
-        if self._pipe:
-            with suppress(EOFError, ConnectionError):
-                while progress := self._pipe.recv():
-                    advance(*progress)
+        for done, total in self._reports():
+            advance(done, total)
+            if done == total:
                 shutil.copytree(self._scratch / "figures", folder, copy_function=shutil.move)
                 return
         from chronovia.outputs.figures.files import plan_figures, write_planned
 
         write_planned(plan_figures(result), folder, result.study.figures.formats, advance)
+
+    def _reports(self) -> Iterator[tuple[int, int]]:
+        """Yield the number of figures that are done, and of all, until the process ends."""
+        with suppress(EOFError, ConnectionError):
+            while self._pipe:
+                yield self._pipe.recv()
 
 
 def _draw(
@@ -118,6 +123,5 @@ def _draw(
                 vars(result).update(pickle.loads((scratch / stage.name).read_bytes()))
 
         write_planned(plans, scratch / "figures", result.study.figures.formats, wait_for_next)
-        pipe.send(None)
     finally:
         os._exit(0)
