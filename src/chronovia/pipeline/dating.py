@@ -49,11 +49,12 @@ def read_map(prepared: Prepared) -> tuple[Map, Names, pd.DataFrame]:
     unnamed = "road " + network.segments["road"].iloc[segment].reset_index(drop=True)
     facts["label"] = facts["name"].where(facts["name"] != "", unnamed)
 
-    attached = stretches.site_node >= 0
-    when = sites["year"] if sites["year"].notna().any() else sites["period"]
-    places = prepared.measure.in_space(shapely.get_coordinates(sites.geometry.to_numpy()[attached]))
-    on_roads = Sites(
-        stretches.site_node[attached], places, when.to_numpy(float, na_value=np.nan)[attached]
+    attached = sites[stretches.site_node >= 0]
+    when = attached["year"] if sites["year"].notna().any() else attached["period"]
+    on_roads = Sites.in_order(
+        node=stretches.site_node[stretches.site_node >= 0],
+        place=prepared.measure.in_space(shapely.get_coordinates(attached.geometry.to_numpy())),
+        year=when.to_numpy(float, na_value=np.nan),
     )
     return Map.of(stretches, on_roads, names.borne, inputs.study.seed), names, facts
 

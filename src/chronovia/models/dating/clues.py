@@ -38,6 +38,12 @@ class Sites:
     place: Floats
     year: Floats
 
+    @classmethod
+    def in_order(cls, node: Ints, place: Floats, year: Floats) -> Self:
+        """Sort the sites, so that the order of their rows does not reach the random draws."""
+        order = np.lexsort((*place.T, year, node))
+        return cls(node[order], place[order], year[order])
+
 
 @dataclass(frozen=True)
 class Map:
