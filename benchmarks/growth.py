@@ -14,7 +14,17 @@ from synthetic import islands, lattice, long_line, tree, write_map, write_town_p
 
 import chronovia
 
-STEPS = "read network activation dating validation fit calibration sensitivity stability".split()
+STEPS = [
+    "read",
+    "network",
+    "activation",
+    "dating",
+    "validation",
+    "fit",
+    "calibration",
+    "sensitivity",
+    "stability",
+]
 SEGMENTS = 20_000
 
 

@@ -89,7 +89,9 @@ def lattice(rng, segments):
 def tree(rng, segments):
     side = round(segments**0.5)
     pairs = coo_array((rng.uniform(1, 2, len(ends := lattice_ends(side))), ends.T), (side**2,) * 2)
-    return 0.18 * crooked_lattice(rng, side)[np.column_stack(minimum_spanning_tree(pairs).nonzero())]
+    return (
+        0.18 * crooked_lattice(rng, side)[np.column_stack(minimum_spanning_tree(pairs).nonzero())]
+    )
 
 
 def long_line(rng, segments):

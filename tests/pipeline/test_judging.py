@@ -9,7 +9,6 @@ from shapely import LineString
 from simulation import PERIODS, Province, study_of
 
 import chronovia
-from chronovia.basics import limits
 
 STEPS = ["validation", "fit", "calibration"]
 
@@ -191,9 +190,3 @@ def test_calibration_is_for_exponential_decay(frames):
     summary = run(frames, model={"decay": "power", "rho": 2}).summary
     assert "exponential" in summary["skipped"]["calibration"]
     assert "auc" in summary["fit"]
-
-
-def test_very_many_sites_are_calibrated_only_when_asked(frames, monkeypatch):
-    monkeypatch.setattr(limits, "SITES_CALIBRATED_UNASKED", 10)
-    assert "calibration" in run(frames, steps=None).summary["skipped"]
-    assert "rho" in run(frames, steps="calibration").summary["calibration"]

@@ -2,6 +2,9 @@
 
 A site that is not yet reached is reached in period t with probability 1 - exp(-lambda_t S), where
 S is the summed influence on it of the sites of earlier periods and each lambda_t is free.
+
+Given the earlier sites, each site's date is a trial of its own. So a sample of the trials, with all
+sites still as parents, gives the same rho with a wider interval.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from chronovia.analysis.records import Calibration, Unjudged
-from chronovia.basics.arrays import Bools, Floats, Ints
+from chronovia.basics.arrays import Bools, Floats, Ints, evenly
 from chronovia.basics.thresholds import LIKELIHOOD_DROP
 from chronovia.engine import Routing
 from chronovia.engine.executor import Advance
@@ -39,22 +42,31 @@ class Spread:
         Each site's weight as a parent, per period.
     road_km
         A distance that no shortest path exceeds.
+    sample
+        The sites whose dates are the trials, if not all after period 0.
     """
 
     distances: Callable[[Ints], Floats]
     period: Ints
     weight: Floats
     road_km: float
+    sample: Ints | None = None
 
     @classmethod
-    def of(cls, routing: Routing, never: Bools) -> Self:
-        """Take the roots and children, and the sites that are ``never`` reached."""
+    def of(cls, routing: Routing, never: Bools, most: int | None = None) -> Self:
+        """Take the roots and children, and the sites that are ``never`` reached.
+
+        At ``most`` that many are trials, picked evenly through the periods and across the map.
+        """
         sites = np.flatnonzero((routing.period < routing.n_periods) | never)
+        later = routing.by_place(sites[routing.period[sites] > 0])
+        later = later[np.argsort(routing.period[later], kind="stable")]
         return cls(
             lambda some: distances(routing, sites[some])[:, sites],
             routing.period[sites],
             routing.law.weight[sites],
             routing.longest_km,
+            np.searchsorted(sites, np.sort(evenly(later, most or len(later)))),
         )
 
     def log_influence(self, sites: Ints, rhos: Floats) -> Iterator[tuple[int, Ints, Floats]]:
@@ -96,7 +108,8 @@ def log_likelihood(
     reached: list[list[Floats]] = [[] for _ in range(n_periods)]
     passed_over = np.full((n_periods, len(rhos)), -np.inf)
     at_risk = np.zeros(n_sites, bool)
-    later, size = np.flatnonzero(spread.period > 0), PAIRS_AT_ONCE // max(n_sites, 1) + 1
+    later = np.flatnonzero(spread.period > 0) if spread.sample is None else spread.sample
+    size = PAIRS_AT_ONCE // max(n_sites, 1) + 1
     for start in range(0, len(later), size):
         for period, sites, log_s in spread.log_influence(later[start : start + size], rhos):
             now = spread.period[sites] == period

@@ -13,7 +13,13 @@ from scipy.spatial import KDTree
 from chronovia.analysis.auc import wins
 from chronovia.analysis.blocks import FEWEST_BLOCKS, Blocks, Estimate, against_baseline, too_thin
 from chronovia.analysis.records import EvidenceScores
-from chronovia.analysis.validation import best_nearby, coordinates, lines_near, spots_and_periods
+from chronovia.analysis.validation import (
+    best_nearby,
+    coordinates,
+    lines_near,
+    pairs_near,
+    spots_and_periods,
+)
 from chronovia.basics.arrays import Bools, Floats, Ints, Shapes
 from chronovia.network.measure import Measure
 
@@ -139,8 +145,7 @@ class Background:
         finer = max(spacing_for(max(len(road), 1) * whole, count), whole / 64)
         if finer < whole:
             road = around_evidence(finer)
-        sample = road[:: len(road) // 64 + 1]
-        pairs = len(measure.within(sample, lines, radius_km)[0]) * len(road) // max(len(sample), 1)
+        pairs = pairs_near(road, lines, measure, radius_km)
         road = road[:: max(min(pairs // PAIRS + 1, len(road) // FEWEST_POINTS), 1)]
         items = Items.of(evidence)
         points = np.vstack([items.points, road])

@@ -78,7 +78,7 @@ class Shuffles:
         answers = self.model.inactive_by_period(draws, self.stored)
         for period, inactive in zip(range(max(self.items) + 1), answers, strict=False):
             if period in self.items:
-                alpha = 1 - best_nearby(self.items[period], inactive, np.minimum)
+                alpha = 1 - best_nearby(self.items[period], inactive, sign=-1.0)
                 wins += wins_by_lane(alpha, inactive, self.road, self.weight)
         n_items = sum(nearby.shape[0] for nearby in self.items.values())
         return np.asarray(wins / (n_items * self.weight.sum()))

@@ -4,12 +4,18 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from chronovia.analysis.records import Unjudged, Validation
+from chronovia.basics import limits
 from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.basics.errors import refusal
+from chronovia.basics.jit import tight_kernel
+from chronovia.basics.threads import in_threads
 from chronovia.basics.years import period_columns
 from chronovia.network.measure import Measure
+
+_PAIRS_AT_ONCE = 500_000
 
 
 def coordinates(places: gpd.GeoDataFrame) -> Floats:
@@ -30,18 +36,50 @@ def dated_sites(sites: gpd.GeoDataFrame) -> tuple[Floats, Ints]:
     return coordinates(dated), dated["period"].to_numpy(np.int64)
 
 
+def pairs_near(points: Floats, lines: Shapes, measure: Measure, radius_km: float) -> int:
+    """Estimate from a sample how many pairs of a point and a line lie within ``radius_km``."""
+    sample = points[:: len(points) // 64 + 1]
+    return len(measure.within(sample, lines, radius_km)[0]) * len(points) // max(len(sample), 1)
+
+
 def lines_near(points: Floats, lines: Shapes, measure: Measure, radius_km: float) -> csr_array:
     """Mark, in a (points, lines) matrix, the lines that pass within ``radius_km`` of each point."""
-    point, line, _ = measure.within(points, lines, radius_km)
-    return csr_array((np.ones(len(point), bool), (point, line)), (len(points), len(lines)))
+    pairs = pairs_near(points, lines, measure, radius_km)
+    if pairs > limits.EVIDENCE_PAIRS:
+        cause = (
+            f"About {pairs // len(points):,} segments lie within {radius_km:g} km of each item of "
+            f"evidence, and the limit for all items together is {limits.EVIDENCE_PAIRS:,}."
+        )
+        raise refusal(cause, "Give a smaller radius.", place="[evidence] radius_km")
+
+    def mark(some: Floats) -> csr_array:
+        point, line, _ = measure.within(some, lines, radius_km)
+        where = point.astype(np.int32), line.astype(np.int32)
+        return csr_array((np.ones(len(point), bool), where), (len(some), len(lines)))
+
+    return vstack(list(in_threads(mark, np.array_split(points, pairs // _PAIRS_AT_ONCE + 1))))
 
 
-def best_nearby(nearby: csr_array, values: Floats, best: np.ufunc = np.maximum) -> Floats:
-    """Give each point the best of the ``values`` of the lines near it, or NaN if there is none."""
-    has_any = np.diff(nearby.indptr) > 0
-    found = np.full((len(has_any), *values.shape[1:]), np.nan)
-    found[has_any] = best.reduceat(values[nearby.indices], nearby.indptr[:-1][has_any], axis=0)
-    return found
+def best_nearby(nearby: csr_array, values: Floats, sign: float = 1.0) -> Floats:
+    """Give each point the largest of the ``values`` of the lines near it, or NaN if there is none.
+
+    With a ``sign`` of -1 it is the least.
+    """
+    columns = np.require(values.reshape(len(values), -1), float, "CW")
+    found = np.full((nearby.shape[0], columns.shape[1]), -np.inf)
+    first, rows = (x.astype(np.int32, copy=False) for x in (nearby.indptr, nearby.indices))
+    _raise_to_best(first, rows, columns, sign, found)
+    found[np.diff(first) == 0] = np.nan
+    return sign * found.reshape(len(found), *values.shape[1:])
+
+
+@tight_kernel
+def _raise_to_best(first: Ints, rows: Ints, values: Floats, sign: float, best: Floats) -> None:
+    for point in range(len(best)):
+        for i in range(first[point], first[point + 1]):
+            row = np.uint32(rows[i])
+            for column in range(best.shape[1]):
+                best[point, column] = max(best[point, column], sign * values[row, column])
 
 
 def validate(

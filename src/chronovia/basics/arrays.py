@@ -13,12 +13,6 @@ Shapes = NDArray[np.object_]
 """An array of shapely geometries."""
 
 
-def evenly(values: Ints, count: int) -> Ints:
-    """Pick at most ``count`` values, at even steps through them all."""
-    count = min(len(values), count)
-    return values[(2 * np.arange(count) + 1) * len(values) // max(2 * count, 1)]
-
-
 def runs(values: Ints, keys: Ints) -> list[Ints]:
     """Split values wherever their keys change."""
     return np.split(values, np.flatnonzero(np.diff(keys)) + 1) if len(values) else []

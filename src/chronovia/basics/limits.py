@@ -7,6 +7,9 @@ SEGMENTS = 10_000_000
 CROSSINGS = 2_000_000
 NEAR_PAIRS = 20_000_000
 GAP_PAIRS = 4_000_000
+EVIDENCE_PAIRS = 200_000_000
+ROUTE_STEPS = 10_000_000_000
+"""The sites and steps on the routes from all children to their possible parents."""
 WATERWAY_LINKS = 2_000_000
 SITES = 500_000
 PERIODS = 1_000
@@ -18,6 +21,5 @@ SHEET_CELLS = 50_000_000
 YEAR = 100_000
 """No date lies further than this from year 0."""
 
-SITES_CALIBRATED_UNASKED = 5_000
 SITES_WITH_OWN_INFLUENCE = 5_000
 PARENT_PAIRS = 5_000_000

@@ -4,12 +4,15 @@ Nothing here imports a numerical package until a command runs, so that ``--help`
 """
 
 import gc
+import os
 import signal
 import sys
 
 from chronovia.cli.commands import app
 
 __all__ = ["app", "main"]
+
+_INTERRUPTED = 130
 
 
 def main() -> None:
@@ -22,5 +25,10 @@ def main() -> None:
     gc.set_threshold(200_000)
     try:
         app(prog_name="chronovia")
+    except SystemExit as end:
+        if end.code == _INTERRUPTED:  # all is tidied up, but Python would wait for busy threads
+            sys.stdout.flush()
+            os._exit(_INTERRUPTED)
+        raise
     finally:
         gc.freeze()

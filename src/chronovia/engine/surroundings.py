@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chronovia.basics.arrays import Floats, Ints, evenly, runs
+from chronovia.basics.arrays import Floats, Ints, runs
 from chronovia.basics.jit import tight_kernel
 from chronovia.engine.graph import ARRIVAL_KM, Graph
 from chronovia.engine.heap import drop_least, rise
@@ -66,8 +66,10 @@ def traffic(routing: Routing, sites: Ints, nearest_site: Ints, most_hubs: int) -
     """
     graph = routing.graph
     ordered = sites[np.argsort(graph.component[sites], kind="stable")]
-    groups = runs(ordered, graph.component[ordered])
-    hubs = [np.empty(0, int), *(evenly(group, most_hubs) for group in groups)]
+    hubs = [np.empty(0, int)]
+    for group in runs(ordered, graph.component[ordered]):
+        count = min(len(group), most_hubs)
+        hubs.append(group[(2 * np.arange(count) + 1) * len(group) // (2 * count)])
 
     def count_routes(done: Ints, trees: Trees) -> Floats:
         total = np.zeros(routing.n_stretches)

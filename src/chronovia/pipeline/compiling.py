@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from chronovia.analysis.auc import wins_by_block, wins_by_lane
 from chronovia.analysis.moments import moments
+from chronovia.analysis.validation import best_nearby
 from chronovia.basics.jit import all_compiled, can_cache
 from chronovia.basics.progress import Tracker
 from chronovia.engine import Routing, cascades
@@ -107,6 +108,7 @@ def _the_rest() -> None:
     Roads.of(_PAIR[None]).grow(np.ones(1), _PAIR, _PAIR, _PAIR + 1, Rules(1.0, 1.0, 1.0))
     wins_by_block(np.ones(2), _PAIR > 0, _PAIR, 2)
     wins_by_lane(ones, ones, csr_array(ones), np.ones(2))
+    best_nearby(csr_array(ones), ones)
     moments(ones, [ones])
     line_up(_PAIR[None], _PAIR[:1], _PAIR)
     _extended().alpha(ones)

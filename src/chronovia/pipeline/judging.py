@@ -14,7 +14,6 @@ from chronovia.analysis.records import Calibration, Fit, Sweep, TruthScores, Unj
 from chronovia.analysis.sweep import rhos_around, summarise_sweep, sweep
 from chronovia.analysis.truth import NOTHING_TO_TELL_APART, Truth, summarise_truth
 from chronovia.analysis.validation import dated_sites, validate
-from chronovia.basics import limits
 from chronovia.basics.arrays import Floats
 from chronovia.basics.errors import NotApplicableError
 from chronovia.engine.executor import Advance, Executor
@@ -84,12 +83,8 @@ def calibration(prepared: Prepared, model: Model, judged: Judged, advance: Advan
     """Estimate rho from the sites' dates, and show how the map changes with it."""
     if prepared.parameters.decay != "exponential":
         raise NotApplicableError("Calibration is for exponential decay only.")
-    spread = Spread.of(model.routing, (prepared.sites["role"] == "never").to_numpy())
-    if len(spread.period) > limits.SITES_CALIBRATED_UNASKED and prepared.inputs.study.steps is None:
-        raise NotApplicableError(
-            f"Calibration measures every pair of sites, so with over "
-            f"{limits.SITES_CALIBRATED_UNASKED:,} it runs only if it is named among the steps."
-        )
+    never = (prepared.sites["role"] == "never").to_numpy()
+    spread = Spread.of(model.routing, never, prepared.inputs.study.calibration.sites)
     if reason := _nothing_to_judge(prepared):
         return replace(judged, calibration=Unjudged(reason=reason))
     record, profile = calibrate(spread, model.routing.rho, advance)

@@ -12,7 +12,7 @@ from chronovia.basics.progress import Tracker
 from chronovia.engine import Routing
 from chronovia.engine.graph import contract
 from chronovia.engine.influence import EXPONENTIAL, POWER, Law, rank_weights
-from chronovia.engine.routes import spacing_km
+from chronovia.engine.routes import route_size, spacing_km
 from chronovia.inputs import read_inputs
 from chronovia.inputs.data import Inputs
 from chronovia.models import MODELS
@@ -21,6 +21,7 @@ from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
 from chronovia.pipeline.compiling import compile_once
 from chronovia.pipeline.defaults import choose_periods, scale_lengths
+from chronovia.pipeline.effort import limit_effort, require_short_routes
 from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.memory import require_room
 from chronovia.pipeline.own_influence import Influence, with_own_influence
@@ -69,7 +70,8 @@ def prepare(
         network, measure = build_network(inputs), Measure(study.roads.measure_crs)
         inputs = choose_periods(inputs, network)
         steps = [step for step in wanted_steps(study) if step != "ensemble" or study.ensemble]
-        require_room(len(network.segments), len(inputs.boundaries), steps)
+        shape = len(network.segments), len(inputs.sites), len(inputs.boundaries)
+        require_room(steps, *shape)
         link_km = np.full(len(inputs.sites), np.nan)
         np.fmin.at(link_km, network.link_site, network.link_km)
         unattached = np.isnan(link_km)
@@ -83,7 +85,10 @@ def prepare(
         )
         if influence is not None:
             routing = with_own_influence(routing, sites, influence)
-    counts = _counts(inputs, network, sites)
+        counts, size = _counts(inputs, network, sites), route_size(routing)
+        require_short_routes(routing, size)
+        require_room(steps, *shape, size)
+        inputs = limit_effort(inputs, routing, size, counts.roles["never"])
     return Prepared(inputs, network, measure, sites, routing, counts, parameters)
 
 

@@ -106,7 +106,19 @@ class Fit(Section, frozen=True):
     """The permutation test."""
 
     shuffles: Count = Field(
-        999, description="How often the sites' dates are shuffled, to test the fit against chance."
+        999,
+        description="How often the sites' dates are shuffled, to test the fit against chance. "
+        "A large study has fewer by default.",
+    )
+
+
+class Calibration(Section, frozen=True):
+    """The estimate of rho from the sites' dates."""
+
+    sites: Count | None = Field(
+        None,
+        description="How many sites' dates rho is estimated from. By default all, or a sample in a "
+        "large study.",
     )
 
 
@@ -114,7 +126,9 @@ class Sensitivity(Section, frozen=True):
     """The paper's perturbation of dates."""
 
     draws: Count = Field(
-        1000, description="How often the model is run with some sites dated earlier."
+        1000,
+        description="How often the model is run with some sites dated earlier. "
+        "A large study has fewer by default.",
     )
     shift_probability: Chance = Field(
         0.2, description="The chance that a site moves one period earlier in a draw."
@@ -178,6 +192,9 @@ class Study(Section, frozen=True):
     )
     extended: Extended = Field(Extended(), description="The parameters of the extended model.")
     fit: Fit = Field(Fit(), description="The test of the result against chance.")
+    calibration: Calibration = Field(
+        Calibration(), description="The estimate of rho from the sites' dates."
+    )
     sensitivity: Sensitivity = Field(
         Sensitivity(), description="The test of what changes if some sites are older."
     )
