@@ -82,6 +82,14 @@ def test_a_column_of_kinds_is_never_passed_over(desk):
     assert desk.read(evidence="finds.csv").evidence["kind"].tolist() == ["in use"]
 
 
+def test_kinds_that_are_added_later_are_seen(desk):
+    desk.save("finds.csv", csv([STONES, [10.1, 36, 90]]))
+    assert desk.read(evidence="finds.csv").study.evidence.kind is None
+    desk.save("finds.csv", csv([[*STONES, "kind"], [10.1, 36, 90, "closed"]]))
+    (warning,) = desk.read(evidence={"path": "finds.csv", "kind": "in use"}).warnings
+    assert "whatever 'kind' says" in warning
+
+
 @pytest.mark.parametrize("earliest", [-350, "-350", "350 BC", "350-300 BCE"])
 def test_the_span_is_written_like_any_date(desk, earliest):
     inputs = desk.read(time={"earliest": earliest, "latest": "4th century AD"})

@@ -34,21 +34,27 @@ def _held(table: Table, column: str) -> set[str]:
     return set(filter(None, map(kind_of, filter(_LAST_WORD.search, texts))))
 
 
-def find_kind(table: Table, stated: str | None, taken: set[str]) -> str:
-    """Give the column of kinds, or else the kind of every row.
+def find_kind(table: Table, stated: str | None, taken: set[str]) -> str | None:
+    """Give the column of kinds, or the kind of every row, or None if nothing gives either.
 
     Rows that say "closed" must never pass for "in use", so a doubtful column is refused.
     """
-    if stated:
+    if stated and not kind_of(stated):
         try:
-            return kind_of(stated) or table.column(stated, "kind")
+            return table.column(stated, "kind")
         except InputError:
             cause = f"kind = '{stated}' is neither a column nor one of {quoted(KINDS)}."
             fix = f"The columns are {quoted(table.cells.columns)}."
             raise refusal(cause, fix, table.file) from None
     held = {name: _held(table, name) for name in table.cells if name not in taken}
     found = [name for name in headers.fitting("kind", held) if held[name]]
-    if stated is None and len(found) == 1:
+    if kind := kind_of(stated):
+        for name in (name for name in found if held[name] != {kind}):
+            table.warn(
+                f"every item counts as '{kind}', as the study states, whatever '{name}' says."
+            )
+        return kind
+    if len(found) == 1:
         return found[0]
     if doubtful := [name for name, kinds in held.items() if kinds - {KINDS[0]}]:
         cause = f"The column '{doubtful[0]}' holds {quoted(sorted(held[doubtful[0]]))}."
@@ -57,11 +63,12 @@ def find_kind(table: Table, stated: str | None, taken: set[str]) -> str:
             'If not, set kind = "in use".'
         )
         raise refusal(cause, fix, table.file)
-    return KINDS[0]
+    table.note(f"every item counts as '{KINDS[0]}'; kind in [evidence] can change that.")
+    return None
 
 
 def read_kinds(table: Table, kind: str) -> pd.Series:
-    """Give each row's kind. ``kind`` is what ``find_kind`` gave."""
+    """Give each row's kind. ``kind`` is a column, or one of the kinds."""
     if kind in KINDS:
         return pd.Series([kind] * len(table.cells))
     words = table.texts(kind).map(cells.fold)

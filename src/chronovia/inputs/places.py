@@ -87,7 +87,8 @@ def _columns(table: Table, source: Places) -> dict[str, Any]:
                     found[key] = name
     if isinstance(source, Evidence):
         with problems.gather():
-            found["kind"] = find_kind(table, source.kind, set(found.values()))
+            if kind := find_kind(table, source.kind, set(found.values())):
+                found["kind"] = kind
     table.findings.found += problems.found
     return found
 
