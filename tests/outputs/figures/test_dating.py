@@ -120,3 +120,9 @@ def test_the_places_to_look_are_marked_with_their_ranks(dated):
     boxes = {text: box for text, _, box in boxes_of_texts(ax.figure)}
     for rank, spot in enumerate(ax.transData.transform(spots), 1):
         assert boxes[str(rank)].distance(shapely.Point(spot)) < 10 * ax.figure.dpi / 72
+
+
+def test_a_period_that_hardly_changes_the_network_gets_no_map(result):
+    years = np.full(len(result.segments), -400)
+    years[0] = 20
+    assert titles(drawn(figures.network_by_period, with_dates(result, years))) == ["By 100 BC"]

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from chronovia.analysis.records import Dating
+from chronovia.basics.words import counted
 from chronovia.outputs import theme
 from chronovia.outputs.dated import has_closing, has_years, opening, range_widths
 from chronovia.outputs.figures.data import (
@@ -34,6 +35,8 @@ RANGE_WIDTHS = 2.7, 0.8
 """The widths of the lines with the narrowest and the widest range of years."""
 MEAN_WIDTH = 1.5
 """Where most roads are sure, all lines are thinned to this mean, or they would run together."""
+VISIBLE_CHANGE = 0.05
+"""A period gets a map each time that another such share of the segments has changed class."""
 MOST_PLACES = 30
 NO_ANCHOR = "The study has no anchor in time. Give [time] earliest to get years."
 
@@ -50,10 +53,8 @@ def dates_with_years(result: Result) -> pd.DataFrame:
 def _error_note(record: Dating | None) -> str:
     if record is None or record.years_off is None or record.coverage is None:
         return "The error in years was not measured, for want of known building years."
-    return (
-        f"On known dates that were held out, a year was typically {record.years_off:,.0f} off, "
-        f"and the range held {record.coverage:.0%} of them."
-    )
+    error, held = counted(round(record.years_off), "year"), f"{record.coverage:.0%}"
+    return f"On held-out known dates, the typical error was {error} and the range held {held}."
 
 
 def dates(result: Result, *, ax: Target = None) -> Axes:
@@ -104,7 +105,9 @@ def network_by_period(result: Result, years: Years = None, *, ax: Target = None)
     scale = replace(scale, styles=(replace(scale.styles[0], colour=theme.PALE), *scale.styles[1:]))
     classes = np.where(opened - in_use > 0.5, len(scale.styles), scale.classify(in_use))
     most = most_panels(len(opened), result.record.counts.sites)
-    periods, note = choose_periods(result.boundaries, years, ax, changes_of_class(classes, 0), most)
+    changes = changes_of_class(classes, 0)
+    is_visible = np.diff(changes.cumsum() // (VISIBLE_CHANGE * len(table)), prepend=0) > 0
+    periods, note = choose_periods(result.boundaries, years, ax, changes * is_visible, most)
     titles = period_titles(result.boundaries, periods, "In" if has_closing(table) else "By")
     maps = whole_maps(result, titles, ax, "Which roads were in use, period by period?")
     for panel, period in enumerate(periods):

@@ -175,5 +175,5 @@ class MapPage:
         for name in placed:
             name.write(axes)
         if len(towns):
-            dot = marker_artist(NAMED_TOWN, towns, 2.6)
+            dot = marker_artist(NAMED_TOWN, towns, float(np.clip(self.diameter, 2.6, 3.8)))
             axes.add_artist(dot).set_zorder(2.5)  # over the roads, and under any other marker

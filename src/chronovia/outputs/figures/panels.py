@@ -60,7 +60,8 @@ def choose_periods(
         return periods, f"{len(periods)} of the {count} periods are shown." if is_partial else ""
     periods = np.flatnonzero(changes).tolist() or [count - 1]
     if len(periods) <= most:
-        return periods, "A period that changes nothing has no map." if len(periods) < count else ""
+        note = "A period that changes little or nothing has no map."
+        return periods, note if len(periods) < count else ""
     notable = np.flatnonzero(changes >= SLIGHT_CHANGE * changes.mean()).tolist()
     notable[-1] = periods[-1]
     periods = [notable[index] for index in evenly_spaced(len(notable), most)]
