@@ -8,6 +8,8 @@ import pandas as pd
 import shapely
 
 from chronovia.basics.arrays import Bools
+from chronovia.basics.errors import refusal
+from chronovia.basics.years import year_label
 from chronovia.inputs.data import Inputs
 from chronovia.inputs.periods import default_boundaries, with_periods
 from chronovia.network.data import Network
@@ -78,6 +80,29 @@ def choose_periods(inputs: Inputs, network: Network) -> Inputs:
         years.append(later["year"][is_beside_a_road(later, inputs, network)])
     last = pd.concat(years).max()
     return with_periods(inputs, default_boundaries(int(attached.min()), int(last)))
+
+
+def latest_year(inputs: Inputs, network: Network) -> int:
+    """Give the year by which every road had opened: by default the last boundary or building year.
+
+    Raises
+    ------
+    InputError
+        If that leaves no time after ``earliest``.
+    """
+    if inputs.latest is not None:
+        return inputs.latest
+    years = [pd.Series([inputs.boundaries[-1]]), network.facts["built_to"]]
+    if (items := inputs.evidence) is not None:
+        built = items[items["kind"] == "built"]
+        years.append(built["year_to"][is_beside_a_road(built, inputs, network)])
+    latest, earliest = int(pd.concat(years).max()), inputs.earliest
+    first = earliest["year"].min() if isinstance(earliest, pd.DataFrame) else earliest
+    if first is not None and first >= latest:
+        cause = f"earliest ({year_label(first)}) is not before the last period's end."
+        fix = "Give latest, the year by which every road had opened."
+        raise refusal(cause, fix, place="[time]")
+    return latest
 
 
 def is_beside_a_road(items: gpd.GeoDataFrame, inputs: Inputs, network: Network) -> Bools:

@@ -20,7 +20,7 @@ from chronovia.network import Network, build_network
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths
 from chronovia.pipeline.compiling import compile_once
-from chronovia.pipeline.defaults import choose_periods, scale_lengths
+from chronovia.pipeline.defaults import choose_periods, latest_year, scale_lengths
 from chronovia.pipeline.effort import limit_effort, require_short_routes
 from chronovia.pipeline.gather import Frames
 from chronovia.pipeline.memory import require_room
@@ -72,6 +72,8 @@ def prepare(
         steps = [step for step in wanted_steps(study) if step != "ensemble" or study.ensemble]
         shape = len(network.segments), len(inputs.sites), len(inputs.boundaries)
         require_room(steps, *shape)
+        if "dating" in steps:
+            latest_year(inputs, network)  # refuses now what the last step would
         link_km = np.full(len(inputs.sites), np.nan)
         np.fmin.at(link_km, network.link_site, network.link_km)
         unattached = np.isnan(link_km)

@@ -14,6 +14,7 @@ from chronovia.pipeline.gather import Input, gather_study
 from chronovia.pipeline.own_influence import Influence
 from chronovia.pipeline.preparation import prepare
 from chronovia.pipeline.progress import tracking
+from chronovia.pipeline.span import describe_span
 from chronovia.pipeline.steps import wanted_steps
 from chronovia.pipeline.warnings import notices
 from chronovia.results.describe import describe_inputs
@@ -119,6 +120,7 @@ def check(
         *prepared.inputs.understood,
         *describe_inputs(prepared.counts, prepared.inputs.boundaries, prepared.parameters),
         *([f"The repairs layer will list: {listed}."] if listed else []),
+        *([describe_span(prepared)] if "dating" in wanted_steps(study) else []),
         *notices(prepared),
     ]
 

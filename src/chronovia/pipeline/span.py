@@ -7,10 +7,10 @@ import pandas as pd
 import shapely
 
 from chronovia.basics.arrays import Floats
-from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
 from chronovia.inputs.data import Inputs
 from chronovia.network.stretches import Stretches
+from chronovia.pipeline.defaults import latest_year
 from chronovia.pipeline.known import Known
 from chronovia.pipeline.preparation import Prepared
 
@@ -26,23 +26,10 @@ class Span(NamedTuple):
     is_anchored: bool
 
 
-def latest_year(inputs: Inputs, built: Floats) -> int:
-    """Give the year by which every road had opened. Refuse one that leaves no time to build."""
-    default = max(inputs.boundaries[-1], built.max(initial=-np.inf))
-    latest, earliest = int(default) if inputs.latest is None else inputs.latest, inputs.earliest
-    first = earliest["year"].min() if isinstance(earliest, pd.DataFrame) else earliest
-    if first is not None and first >= latest:
-        cause = f"earliest ({year_label(first)}) is not before the last period's end."
-        raise refusal(
-            cause, "Give latest, the year by which every road had opened.", place="[time]"
-        )
-    return latest
-
-
 def opening_span(prepared: Prepared, stretches: Stretches, known: Known) -> Span:
     """Without ``earliest``, start before the first known year by as much as more might reveal."""
     inputs, built = prepared.inputs, known.years("built")
-    latest = latest_year(inputs, built)
+    latest = latest_year(inputs, prepared.network)
     if isinstance(inputs.earliest, pd.DataFrame):
         earliest = _by_region(prepared, stretches, inputs.earliest)
         return Span(earliest.clip(max=latest), latest, True)
@@ -53,6 +40,25 @@ def opening_span(prepared: Prepared, stretches: Stretches, known: Known) -> Span
     spread = max(latest - first, np.std(years.to_numpy(float)) if len(years) else 0, 10)
     first -= np.ceil(spread / max(len(np.unique(built)), 1))
     return Span(np.full(len(stretches), first), latest, bool(known.opening(np.inf).is_date.any()))
+
+
+def describe_span(prepared: Prepared) -> str:
+    """Say, before any road is dated, what years the roads will get."""
+    inputs = prepared.inputs
+    latest, earliest = year_label(latest_year(inputs, prepared.network)), inputs.earliest
+    has_built = prepared.network.facts["built_to"].notna().any() or (
+        inputs.evidence is not None and (inputs.evidence["kind"] == "built").any()
+    )
+    if earliest is None and not has_built:
+        return (
+            'Dates: the roads will get only an order. For years, give earliest, such as "350 BC".'
+        )
+    start = "a little before the first known building year"
+    if earliest is not None:
+        start = (
+            year_label(earliest) if isinstance(earliest, int) else "their region's earliest year"
+        )
+    return f"Dates: the roads will be dated from {start} to {latest}."
 
 
 def _by_region(prepared: Prepared, stretches: Stretches, regions: pd.DataFrame) -> Floats:
