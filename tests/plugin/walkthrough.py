@@ -88,6 +88,8 @@ def walk():
     seen["evidence at first"] = dialog.mainWidget().wrappers["EVIDENCE"].parameterValue() or None
     form = {
         "ROADS": layer("Synthetic roads").id(),
+        "ROAD_NAME": "name",
+        "ROAD_BUILT": "built",
         "SITES": layer("Synthetic towns").id(),
         "SITE_DATE": "date",
         "EVIDENCE": layer("Synthetic milestones").id(),
