@@ -19,7 +19,7 @@ napoleon_custom_sections = [("Attributes", "params_style")]
 
 CONTENTS = {
     "Start": "qgis your-own-data command-line",
-    "Use the results": "results questions report figures",
+    "Use the results": "results questions report figures comparing",
     "How it works": "three-towns dating model extended-model reading-the-fit uncertainty network",
     "Python": "python tutorial api",
     "Reference": "glossary study-file settings benchmarks architecture",
