@@ -137,7 +137,7 @@ def stones():
 
 
 def planted():
-    """Move five of 200 dates by half the span, and see where the list of contradictions has them."""
+    """Move five of 200 dates by half the span, and look for them among the contradictions."""
     header("Study", "Listed", "Planted errors among them", "Among the first five")
     for name, study in STUDIES.items():
         figures, (first, last) = [], study.span
@@ -151,7 +151,7 @@ def planted():
 
 
 def ended():
-    """Whether the years in which sites ended tell when roads closed. Each study is left out in turn."""
+    """Whether the sites' ends tell when roads closed, with each study left out in turn."""
     examples = [read_example(FOLDERS[name]) for name in FAMILIES["Canada"]]
     rows = []
     for example in examples:

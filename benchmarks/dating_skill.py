@@ -1,4 +1,4 @@
-"""The scorer's five trials: as shipped, with each family left out of the weights, and on new data."""
+"""The scorer's trials: as shipped, with each family left out of the weights, and on new data."""
 
 import tempfile
 from pathlib import Path
@@ -21,7 +21,7 @@ def scores(folders, trial):
 
 
 def left_out(trial, examples):
-    """Score each family with the others' weights. Only Canada has closings, so there, each study."""
+    """Score each family with the others' weights; for closing, which only Canada has, each study."""
     groups = [[name] for name in FAMILIES["Canada"]] if trial == "closing" else FAMILIES.values()
     tables = []
     for group in groups:

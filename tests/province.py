@@ -1,4 +1,4 @@
-"""A synthetic province whose roads have known years, laid down by rules unlike the dating model's."""
+"""A synthetic province with known years, laid down by other rules than the dating model's."""
 
 import geopandas as gpd
 import numpy as np

@@ -71,7 +71,10 @@ def test_the_segments_of_one_road_do_not_give_each_other_away():
 
 def test_stones_alone_are_counted_with_the_caveat():
     roads, towns = PROVINCES[0]
-    lines = np.arange(0, len(roads), 5)
+    is_inner = ~roads.straight.isin(
+        ["Via 0", "Via 11", "Via 12", "Via 23"]
+    )  # these join at corners
+    lines = roads.index[is_inner][::5].to_numpy()
     result = date(roads, towns, items_on(roads, lines, np.where(lines % 2, FIRST + 5, LAST - 5)))
     dating = result.record.dating
     assert (dating.stones_tested, dating.stones_open) == (len(lines), np.sum(lines % 2 == 0))

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
 from chronovia.engine.executor import Advance
-from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
+from chronovia.models.dating.estimate import MOST_SHARED, Estimate
 from chronovia.models.dating.items import Items
 
 FOLDS = 10
@@ -45,22 +45,13 @@ def hold_out(estimate: Estimate, road: Ints, seed: int, advance: Advance) -> Hel
     for each in np.unique(fold):
         rows, rest = tried[fold == each], items[tried[fold != each]]
         curves = Estimate.of(roads, prior, rest).at(items.stretch[rows])
-        found.years[rows], found.chance[rows] = (
-            curves.year_at(RANGE),
-            chance_of(items[rows], curves),
-        )
+        found.years[rows] = curves.year_at(RANGE)
+        found.chance[rows] = curves.chance_of(items[rows])
         if len(dates := rest[rest.is_date]):
             nearest = KDTree(middle[dates.stretch]).query(middle[items.stretch[rows]])[1]
             found.nearest[rows] = dates.middle[nearest]
         advance(int(each) + 1, FOLDS)
     return found
-
-
-def chance_of(items: Items, curves: Curves) -> Floats:
-    """Give the chance of a year as early as each item says or, if that is less, as late."""
-    ends = np.column_stack([np.ceil(items.first) - 1, items.last]).clip(-1e9, 1e9)
-    before, by_last = curves.by(ends).T
-    return np.asarray(np.minimum(1 - before, by_last))
 
 
 class Errors(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from chronovia.analysis.held_out import RANGE, HeldOut, chance_of
+from chronovia.analysis.held_out import RANGE, HeldOut
 from chronovia.basics.arrays import Ints, evenly
 from chronovia.basics.years import year_label, year_span
 from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
@@ -47,10 +47,8 @@ def _suspects(estimate: Estimate, found: HeldOut) -> pd.DataFrame:
     items, prior, stretches = estimate.items, estimate.chances.prior, estimate.chances.map.stretches
     years, chance = found.years.copy(), found.chance.copy()
     aside = evenly(np.flatnonzero(estimate.is_set_aside), MOST_SHARED)
-    at = items.stretch[aside]
-    end = np.full(len(at), prior.years[-1])
-    without_them = Curves(prior.years, estimate.chances.at(at), prior.floor[at], end)
-    years[aside], chance[aside] = without_them.year_at(RANGE), chance_of(items[aside], without_them)
+    without_them = Curves.unheld(estimate.chances, items.stretch[aside])
+    years[aside], chance[aside] = without_them.year_at(RANGE), without_them.chance_of(items[aside])
     off = np.maximum(items.first - years[:, 1], years[:, 1] - items.last).clip(1)
     table = pd.DataFrame(np.where(years > prior.last_year, np.nan, years), columns=YEARS).assign(
         source=items.source,

@@ -9,6 +9,7 @@ import shapely
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
+from chronovia.basics import limits
 from chronovia.basics.arrays import Bools, Floats, Ints
 from chronovia.models.dating.items import Items
 from chronovia.network.paths import Paths
@@ -104,7 +105,7 @@ class Known:
         kind, first, last = (self.table[key].to_numpy() for key in ("kind", "first", "last"))
         is_closed, end = kind == "closed", self.years("closed").max(initial=-np.inf)
         cases = [is_closed, kind == "in use", (kind == "not closed") & np.isfinite(end)]
-        after = np.select(cases, [first, first + 0.5, end + 0.5], -np.inf)
+        after = np.select(cases, [first, first + 0.5, limits.YEAR], -np.inf)
         stayed_open = np.isfinite(end) & (after > end)
         is_date = stayed_open | (is_closed & np.isfinite(first) & stayed_open.any())
         return self._items(after, np.where(is_closed, last, np.inf), is_date)

@@ -15,6 +15,8 @@ MOST_SHARED = 20_000
 """Further items speak for their own stretch alone."""
 FAR_APART = 0.15
 """Two dates disagree if this share of the time span lies between them."""
+REJECTED = 0.05
+"""An item that is outvoted is set aside if the rest gives it less than this chance."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,19 @@ class Curves:
     chances: Floats
     first: Floats
     last: Floats
+
+    @classmethod
+    def unheld(cls, chances: Chances, stretch: Ints) -> Self:
+        """Give stretches' chances, before they are held to their own items."""
+        years = chances.prior.years
+        last = np.full(len(stretch), years[-1])
+        return cls(years, chances.at(stretch), chances.prior.floor[stretch], last)
+
+    def chance_of(self, items: Items) -> Floats:
+        """Give the chance of a year as early as each item says or, if that is less, as late."""
+        ends = np.column_stack([np.ceil(items.first) - 1, items.last]).clip(-1e9, 1e9)
+        before, by_last = self.by(ends).T
+        return np.asarray(np.minimum(1 - before, by_last))
 
     def by(self, year: Floats) -> Floats:
         """Give the chance by some years: a row of them for all the stretches, or one for each."""
@@ -87,6 +102,11 @@ class Estimate:
         allowed = prior.allows(items)
         set_aside, shared = ~allowed, evenly(np.flatnonzero(allowed), MOST_SHARED)
         set_aside[shared] = _outvoted(roads, items[shared], np.ptp(prior.years))
+        if len(doubted := shared[set_aside[shared]]):
+            # The end of a road may well be of another time, so the rest must also find it unlikely.
+            rest = Chances(roads, prior, items[shared[~set_aside[shared]]])
+            curves = Curves.unheld(rest, items.stretch[doubted])
+            set_aside[doubted] = curves.chance_of(items[doubted]) < REJECTED
         own = items[allowed & items.is_placed & (items.is_drawn | ~set_aside)]
         chances = Chances(roads, prior, items[shared[~set_aside[shared]]])
         return cls(chances, items, set_aside, own, *_limits(prior, own))
