@@ -55,7 +55,11 @@ def sensitivity(
     """Give the mean squared difference from alpha, as a (segments, periods) array."""
     routing, total = model.routing, np.zeros_like(model.inactive)
     job = Shifts(model, probability, seed)
-    stored = store_routes(routing, job.draws(range(LANES)), one_earlier(routing), routing.period)
+    # A route is longest when its child moves and the period before does not. These two draws move
+    # the even and the odd periods, so their routes serve nearly every other draw.
+    moves = routing.period[:, None] % 2 == [0, 1]
+    worst = routing.draws(np.where(moves, one_earlier(routing)[:, None], routing.period[:, None]))
+    stored = store_routes(routing, worst, one_earlier(routing), routing.period)
     for squares in run_draws(replace(job, stored=stored), draws, LANES, executor, advance):
         total += squares
     return routing.per_segment(total / draws)

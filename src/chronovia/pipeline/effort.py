@@ -12,13 +12,12 @@ from chronovia.engine import Routing
 from chronovia.inputs.data import Inputs
 from chronovia.pipeline.steps import wanted_steps
 
-DRAW_WORK = 3e9
-"""The work of all a step's draws, in steps of routes. It takes 5 to 20 seconds of one core."""
-CALIBRATION_WORK = 1e8
-"""The work of calibration, in stretches searched. It takes about two seconds."""
-FEWEST_SITES = 300
-_FULL_DRAWS = 1000
-_DRAWS = (_FULL_DRAWS, 500, 200, 100)
+DRAW_WORK = 3e6
+"""The most work in one draw, in steps of routes, at which a thousand draws take some seconds."""
+FEW_DRAWS = 100
+CALIBRATION_WORK = 5e7
+"""The most stretches that calibration searches, which take about two seconds."""
+FEWEST_SITES = 150
 
 
 def require_short_routes(routing: Routing, route_size: int) -> None:
@@ -36,11 +35,10 @@ def require_short_routes(routing: Routing, route_size: int) -> None:
 def limit_effort(inputs: Inputs, routing: Routing, route_size: int, n_never: int) -> Inputs:
     """Lower the numbers of draws and sites that a large study does not give, and say so."""
     study, steps = inputs.study, wanted_steps(inputs.study)
-    work = route_size + 3 * routing.n_stretches * routing.n_periods
-    draws = next((count for count in _DRAWS if count * work <= DRAW_WORK), _DRAWS[-1])
+    is_large = route_size + 3 * routing.n_stretches * routing.n_periods > DRAW_WORK
     later = int(((routing.period > 0) & (routing.period < routing.n_periods)).sum()) + n_never
     sites = max(
-        int(CALIBRATION_WORK / (routing.n_stretches + 6 * len(routing.period))), FEWEST_SITES
+        int(CALIBRATION_WORK / (routing.n_stretches + 3 * len(routing.period))), FEWEST_SITES
     )
     tables: dict[str, Any] = {}
     notes = []
@@ -51,19 +49,18 @@ def limit_effort(inputs: Inputs, routing: Routing, route_size: int, n_never: int
             tables[step] = table.model_copy(update={key: count})
             notes.append(f"The study is large, so {words} For more, set {key} in [{step}].")
 
-    if draws < _FULL_DRAWS and inputs.evidence is not None:
+    if is_large and inputs.evidence is not None:
         words = (
-            f"the dates are shuffled {draws - 1} times. So p is never under {1 / draws:g}, and a "
-            f"p of 0.05 has a standard error of {(0.05 * 0.95 / draws) ** 0.5:.2g}."
+            f"the dates are shuffled {FEW_DRAWS - 1} times. The least possible p is then 0.01, and "
+            "a p of 0.05 has a standard error of 0.02."
         )
-        lower("fit", "shuffles", draws - 1, words)
-    if draws < _FULL_DRAWS:
+        lower("fit", "shuffles", FEW_DRAWS - 1, words)
+    if is_large:
         words = (
-            f"sensitivity uses {draws} draws. Its standard errors are "
-            f"{(_FULL_DRAWS / draws) ** 0.5:.1f} times those of {_FULL_DRAWS:,} draws: at most "
-            f"{(0.01 * 0.99 / draws) ** 0.5:.1g} for a value of 0.01."
+            f"sensitivity uses {FEW_DRAWS} draws. The standard error of a value is then at most a "
+            "tenth of its square root, which is 3.2 times the error with 1,000 draws."
         )
-        lower("sensitivity", "draws", draws, words)
+        lower("sensitivity", "draws", FEW_DRAWS, words)
     if sites < later and study.model.decay == "exponential":
         words = (
             f"rho is estimated from the dates of {sites:,} of {later:,} sites. Its interval allows "
