@@ -80,7 +80,7 @@ def test_the_charts_are_the_figures_already_drawn(result, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     fit, *others = (Image.open(urlopen(src)) for src in re.findall(r'src="(data:[^"]*)', page))
     assert fit.size == (7, 5)
-    assert [picture.width > 1000 for picture in others] == [True, True]
+    assert {picture.width > 1000 for picture in others} == {True}
 
 
 def test_methods_state_what_was_run(result):

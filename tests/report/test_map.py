@@ -130,6 +130,7 @@ def test_the_scale_bar_is_true_after_zooming_and_panning(page):
 def test_every_layer_has_its_own_picture(page):
     layers = page.locator("#layer option").evaluate_all("all => all.map(option => option.value)")
     assert {"p", "active_by", "mse", "stability", "mean", "sd", "reaches_50"} <= set(layers)
+    page.fill("#period", "3")  # by the last period, the network is the whole map of years
     pictures = set()
     for layer in layers:
         page.select_option("#layer", layer)
@@ -256,6 +257,6 @@ def test_forced_dark_mode_leaves_charts_dark_on_light(visit, folder, scheme):
     page = visit(folder, LAPTOP | {"color_scheme": scheme})
     browser = page.context.new_cdp_session(page)
     browser.send("Emulation.setAutoDarkModeOverride", {"enabled": True})
-    for part in (".multiples svg", ".charts img", "#legend canvas >> nth=5"):
+    for part in (".multiples svg", ".charts img", "#legend canvas"):
         shown = Image.open(io.BytesIO(page.locator(part).first.screenshot())).convert("L")
         assert np.median(shown) > 150 > np.min(shown), part

@@ -17,7 +17,7 @@ _MARKS = {  # from the bottom up
     "otherEvidence": replace(theme.EVIDENCE, label="Later or undated evidence", fill="", size=0.9),
     **theme.ROLES,
     "later": theme.MarkerStyle("Later site", "circle", "", 0.6, theme.GREY),
-    "idle": theme.MarkerStyle("Site that takes no part", "cross", theme.GREY),
+    "distant": replace(theme.ROLES["unattached"], fill=theme.GREY, size=1),
     "site": replace(theme.SITE, size=0.8),
     "evidence": theme.EVIDENCE,
     "repair": theme.MarkerStyle("Repair", "circle", "", 1.6, theme.REPAIR.colour),

@@ -13,7 +13,8 @@ import { takesPart } from "./words.js";
 
 /** Which of the marks stands for a site. Roots and children belong to the spread of status only. */
 function siteMark(row, period, layer) {
-  if (!takesPart(row)) return layer.spread ? data.sites.role[row] : "idle";
+  if (!layer.spread && data.sites.role[row] === "unattached") return "distant";
+  if (!takesPart(row)) return data.sites.role[row];
   if (data.sites.period[row] > period) return "later";
   return layer.spread ? data.sites.role[row] : "site";
 }

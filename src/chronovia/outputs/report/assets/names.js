@@ -54,6 +54,7 @@ export function paintNames(pen, view, chief, others, focus) {
   Object.assign(pen, { textBaseline: "middle", textAlign: "left", lineJoin: "round", lineWidth: 3 });
   Object.assign(pen, { fillStyle: data.looks.colours.ink, strokeStyle: "#fffe" });
   const room = new Room(view);
+  room.cover([view.width - 52, 0, 52, 186]); // the buttons
   const at = (row) => [view.toX(data.sites.x[row]), view.toY(data.sites.y[row])];
   const reserve = (row, radius) => room.cover([...at(row).map((middle) => middle - radius), 2 * radius, 2 * radius]);
   const write = (row, gap) => {
