@@ -21,7 +21,7 @@ def scores(folders, trial):
 
 
 def left_out(trial, examples):
-    """Score each family with the others' weights; for closing, which only Canada has, each study."""
+    """Score each family with the others' weights; for closing (only in Canada), each study."""
     groups = [[name] for name in FAMILIES["Canada"]] if trial == "closing" else FAMILIES.values()
     tables = []
     for group in groups:

@@ -79,3 +79,14 @@ def test_stones_alone_are_counted_with_the_caveat():
     dating = result.record.dating
     assert (dating.stones_tested, dating.stones_open) == (len(lines), np.sum(lines % 2 == 0))
     assert "cannot reveal dates that are too early" in str(result)
+
+
+def test_ranges_still_hold_where_roads_were_not_built_in_campaigns():
+    roads, towns = PROVINCES[0]
+    rng = np.random.default_rng(0)
+    roads, lines = (
+        roads.assign(truth=rng.permutation(roads.truth)),
+        rng.permutation(len(roads))[:130],
+    )
+    result = date(roads, towns, items_on(roads, lines, roads.truth[lines].to_numpy(), "built"))
+    assert coverage(result, roads.drop(lines).reset_index()) >= 0.74

@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
 from chronovia.engine.executor import Advance
-from chronovia.models.dating.estimate import MOST_SHARED, Estimate
+from chronovia.models.dating.chances import Chances
+from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
 from chronovia.models.dating.items import Items
 
 FOLDS = 10
@@ -35,22 +36,27 @@ class HeldOut(NamedTuple):
 
 
 def hold_out(estimate: Estimate, road: Ints, seed: int, advance: Advance) -> HeldOut:
-    """Estimate again without each tenth of the roads. ``road`` numbers each item's."""
-    items, roads, prior = estimate.items, estimate.chances.map, estimate.chances.prior
+    """Estimate again without each tenth of the roads, or fifth if they are many.
+
+    ``road`` numbers each stretch's road.
+    """
+    items, whole = estimate.items, estimate.chances
     found = HeldOut(np.full((len(items), 3), np.nan), *np.full((2, len(items)), np.nan))
-    tried = evenly(np.arange(len(items)), MOST_SHARED)
-    names, number = np.unique(road[tried], return_inverse=True)
-    fold = np.random.default_rng([seed, 14]).permutation(len(names))[number] % FOLDS
-    middle = roads.stretches.middle
-    for each in np.unique(fold):
-        rows, rest = tried[fold == each], items[tried[fold != each]]
-        curves = Estimate.of(roads, prior, rest).at(items.stretch[rows])
+    roads, folds = np.unique(road[items.stretch]), FOLDS if len(whole.items) < 500 else FOLDS // 2
+    fold = np.zeros(road.max() + 1, int)
+    fold[np.random.default_rng([seed, 14]).permutation(roads)] = np.arange(len(roads)) % folds
+    tried, middle = evenly(np.arange(len(items)), MOST_SHARED), whole.map.stretches.middle
+    for each in range(min(folds, len(roads))):
+        rows = tried[fold[road[items.stretch[tried]]] == each]
+        rest = whole.items[fold[road[whole.items.stretch]] != each]
+        curves = Curves.unheld(Chances(whole.map, whole.prior, rest), items.stretch[rows])
         found.years[rows] = curves.year_at(RANGE)
         found.chance[rows] = curves.chance_of(items[rows])
-        if len(dates := rest[rest.is_date]):
+        dates = items[items.is_date & (fold[road[items.stretch]] != each)]
+        if len(dates):
             nearest = KDTree(middle[dates.stretch]).query(middle[items.stretch[rows]])[1]
             found.nearest[rows] = dates.middle[nearest]
-        advance(int(each) + 1, FOLDS)
+        advance(each + 1, folds)
     return found
 
 

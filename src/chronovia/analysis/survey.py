@@ -5,7 +5,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import vstack
 
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.models.dating.chances import NOISE, Chances, covariance
+from chronovia.models.dating.chances import Chances
 
 PLACES = 40
 _SAMPLE = 1000
@@ -24,8 +24,7 @@ def survey(chances: Chances, width: Floats) -> tuple[Ints, Floats]:
     marks = (np.arange(_SAMPLE) + 0.5) / _SAMPLE * doubt[-1]
     stretch, count = np.unique(np.searchsorted(doubt, marks), return_counts=True)
     known, members = len(dates), vstack([dates.members(roads), roads.campaigns.matrix[stretch]])
-    matrix = covariance(roads, np.concatenate([dates.stretch, stretch]), members)
-    matrix[np.diag_indices(len(matrix))] += NOISE
+    matrix = chances.covariance(np.concatenate([dates.stretch, stretch]), members)
     explained = solve_triangular(
         cholesky(matrix[:known, :known], lower=True), matrix[:known, known:], lower=True
     )

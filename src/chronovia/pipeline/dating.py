@@ -73,7 +73,7 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
     road = names.roads(stretches.km, roads.road)
     estimates = {"opening": opening} | ({"closing": closing} if closing else {})
     tested = {
-        about: (each, hold_out(each, road[each.items.stretch], seed, _part(advance, 0)))
+        about: (each, hold_out(each, road, seed, _part(advance, 0)))
         for about, each in estimates.items()
     }
     years = tables.read_off(opening, closing, prepared.inputs.boundaries, seed, _part(advance, 1))

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 from scipy.special import ndtr
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
@@ -18,13 +18,15 @@ from chronovia.models.dating.clues import Map
 from chronovia.models.dating.items import Items
 from chronovia.models.dating.prior import Prior
 
-CAMPAIGN, DISTRICT, CLUE, NOISE = 0.84, 0.12, 0.04, 0.06
+CAMPAIGN, DISTRICT, CLUE, NOISE = 0.84, 0.12, 0.04, 0.03
 """The parts of the variance between roads that kriging allows for."""
 PRIOR_DATES = 5.0
 """How many dated roads the first guess at the share open by each year is worth."""
+PRIOR_PAIRS = 5.0
+"""How many pairs of dates the belief that a campaign has one year is worth."""
 SILENCE = 1.0
 """How much later, in deviations, a district is taken to be if bounds halve all its chances."""
-DOUBT = 0.02
+DOUBT = 0.01
 """The share of the first guess that stays, however much is known."""
 MOST_KRIGED = 2_000
 """Further known dates count as bounds, whose cost grows no faster than their number."""
@@ -47,15 +49,6 @@ def within(chances: Floats, first: Ints, last: Ints) -> Floats:
 def _weighted(chances: Floats, likelihood: Floats | Bools) -> Floats:
     total = np.cumsum((np.diff(chances, axis=1, prepend=0) + 1e-12) * likelihood, axis=1)
     return np.asarray(total / total[:, -1:])
-
-
-def covariance(roads: Map, stretch: Ints, members: csr_array) -> Floats:
-    """Give K between things that each lie on a stretch and are members of some campaigns."""
-    nearby, clues = roads.districts.matrix[stretch], roads.clues[stretch]
-    total = CLUE / clues.shape[1] * clues @ clues.T
-    total += CAMPAIGN / roads.campaigns.guesses * (members @ members.T).toarray()
-    total += DISTRICT / roads.districts.guesses * (nearby @ nearby.T).toarray()
-    return np.asarray(total)
 
 
 @dataclass(frozen=True)
@@ -81,7 +74,7 @@ class Chances:
             return np.asarray(guess)
         weights, per_district, per_clue = self._weights
         chances = guess + (1 - DOUBT) * (
-            self.map.links(stretch, self._date_members) @ (CAMPAIGN * weights)
+            self.map.links(stretch, self.date_members) @ (self.cohesion * CAMPAIGN * weights)
             + self.map.districts.matrix[stretch] @ per_district
             + self.map.clues[stretch] @ per_clue
         )
@@ -131,7 +124,7 @@ class Chances:
         pull = np.where(bounds.is_date, 0, too_late - too_early)
 
         campaigns, districts = self.map.campaigns, self.map.districts
-        members = bounds.members(self.map)
+        members = self.bound_members.T
         km_each = members @ (campaigns.totals(km) / members.sum(axis=0).clip(1)) / campaigns.guesses
         pulled_km = np.bincount(bounds.stretch, pull * km_each, len(km)).astype(float)
         district_km = districts.totals(km) + self.map.stretches.typical_km
@@ -139,8 +132,48 @@ class Chances:
         return np.asarray(2 * SILENCE * districts.mean_over(share))
 
     @cached_property
-    def _date_members(self) -> csr_array:
+    def date_members(self) -> csr_array:
+        """A column for each date, with a 1 for each campaign that it is in."""
         return self.dates.members(self.map).T.tocsr()
+
+    @cached_property
+    def bound_members(self) -> csr_array:
+        """The same for each bound."""
+        return self.bounds.members(self.map).T.tocsr()
+
+    @cached_property
+    def _surprise(self) -> Floats:
+        return self._known - self.first_guess(self.dates.stretch)
+
+    @cached_property
+    def cohesion(self) -> float:
+        """How fully campaigns share a year in this study, from 0 to 1: 1 until its dates deny it.
+
+        It is the slope of two dates' agreement on their chance of being one campaign.
+        """
+        links = triu(self.date_members.T @ self.date_members, 1).tocoo()
+        pair = evenly(np.flatnonzero(links.data > 0.2 * self.map.campaigns.guesses), 5_000)
+        link = links.data[pair] / self.map.campaigns.guesses
+        a, b = self._surprise[links.row[pair]], self._surprise[links.col[pair]]
+        step = np.diff(self.prior.years, append=self.prior.years[-1])
+        variance = (self._surprise**2 @ step).sum() / max(len(self.dates), 1) + 1e-9
+        agreement = 1 - (a - b) ** 2 @ step / (2 * variance)
+        slope = (link @ agreement + PRIOR_PAIRS) / (link @ link + PRIOR_PAIRS)
+        return float(np.clip((slope - DISTRICT - CLUE) / CAMPAIGN, 0, 1))
+
+    def covariance(self, stretch: Ints, members: csr_array) -> Floats:
+        """Give K between things that each lie on a stretch and are members of some campaigns."""
+        campaigns, districts, clues = (
+            self.map.campaigns,
+            self.map.districts,
+            self.map.clues[stretch],
+        )
+        nearby = districts.matrix[stretch]
+        total = CLUE / clues.shape[1] * clues @ clues.T
+        total += self.cohesion * CAMPAIGN / campaigns.guesses * (members @ members.T).toarray()
+        total += DISTRICT / districts.guesses * (nearby @ nearby.T).toarray()
+        total[np.diag_indices(len(total))] += NOISE + (1 - self.cohesion) * CAMPAIGN
+        return np.asarray(total)
 
     @cached_property
     def _known(self) -> Floats:
@@ -158,7 +191,7 @@ class Chances:
         """
         if not len(self.dates):
             return 0
-        members, stretch = self._date_members, self.dates.stretch
+        members, stretch = self.date_members, self.dates.stretch
         weight = self.map.campaigns.guesses / (members.T @ members.sum(axis=1))
         trust, later = weight.sum() / (weight.sum() + PRIOR_DATES), self.silence[stretch]
         blend = trust * self._smoothed(weight) + (1 - trust) * self.prior.chances(stretch, later)
@@ -186,10 +219,8 @@ class Chances:
     def _weights(self) -> tuple[Floats, Floats, Floats]:
         """Solve the kriging equations, and add the solution up by district and by clue."""
         stretch, districts, clues = self.dates.stretch, self.map.districts, self.map.clues
-        matrix = covariance(self.map, stretch, self._date_members.T)
-        matrix[np.diag_indices(len(stretch))] += NOISE
-        surprise = self._known - self.first_guess(stretch)
-        weights = cho_solve(cho_factor(matrix, overwrite_a=True), surprise)
+        matrix = self.covariance(stretch, self.date_members.T)
+        weights = cho_solve(cho_factor(matrix.T, overwrite_a=True), self._surprise)
         per_district = DISTRICT / districts.guesses * (districts.matrix[stretch].T @ weights)
         return weights, per_district, CLUE / clues.shape[1] * clues[stretch].T @ weights
 
@@ -197,14 +228,18 @@ class Chances:
     def _windows(self) -> csr_array:
         """For each campaign with bounds, the steps that turn a likelihood of 1 into theirs."""
         bounds, count = self.bounds, self.map.campaigns.count
-        member = bounds.members(self.map).tocoo()
+        guesses = self.map.campaigns.guesses
+        # Dates that are not kriged count in as many of the guesses as campaigns here hold together.
+        believed = np.where(bounds.is_date, self.cohesion * guesses, guesses)
+        item, guess = np.nonzero(np.arange(guesses) < believed[:, None])
+        campaign = self.map.campaigns.labels[bounds.guessed[item, guess], guess]
         first_of, last_of = self.prior.window(bounds.first, bounds.last)
         first, last = np.zeros(count, int), np.full(count, len(self.prior.years))
-        np.maximum.at(first, member.col, first_of[member.row])
-        np.minimum.at(last, member.col, last_of[member.row])
+        np.maximum.at(first, campaign, first_of[item])
+        np.minimum.at(last, campaign, last_of[item])
         # Bounds that contradict each other cannot be in one campaign, so that guess says nothing.
-        agree = first[member.col] <= last[member.col]
-        item, campaign = member.row[agree], member.col[agree]
+        agree = first[campaign] <= last[campaign]
+        item, campaign = item[agree], campaign[agree]
         chance = mass(self.kriged(bounds.stretch), first[campaign], last[campaign], item)
         items = np.bincount(campaign, minlength=count)
         row = np.flatnonzero(items)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
-from chronovia.models.dating.chances import MOST_KRIGED, Chances, within
+from chronovia.models.dating.chances import Chances, within
 from chronovia.models.dating.clues import Map
 from chronovia.models.dating.items import Items
 from chronovia.models.dating.prior import Prior
@@ -100,15 +100,19 @@ class Estimate:
     def of(cls, roads: Map, prior: Prior, items: Items) -> Self:
         """Vet the items, and learn from those that pass."""
         allowed = prior.allows(items)
-        set_aside, shared = ~allowed, evenly(np.flatnonzero(allowed), MOST_SHARED)
-        set_aside[shared] = _outvoted(roads, items[shared], np.ptp(prior.years))
-        if len(doubted := shared[set_aside[shared]]):
+        first, copy_of = _distinct(roads, items)
+        shared = evenly(first[allowed[first]], MOST_SHARED)
+        set_aside = np.zeros(len(items), bool)
+        chances = Chances(roads, prior, items[shared])
+        set_aside[shared] = _outvoted(chances)
+        if len(doubted := np.flatnonzero(set_aside)):
             # The end of a road may well be of another time, so the rest must also find it unlikely.
             rest = Chances(roads, prior, items[shared[~set_aside[shared]]])
             curves = Curves.unheld(rest, items.stretch[doubted])
             set_aside[doubted] = curves.chance_of(items[doubted]) < REJECTED
+            chances = Chances(roads, prior, items[shared[~set_aside[shared]]])
+        set_aside = set_aside[first[copy_of]] | ~allowed
         own = items[allowed & items.is_placed & (items.is_drawn | ~set_aside)]
-        chances = Chances(roads, prior, items[shared[~set_aside[shared]]])
         return cls(chances, items, set_aside, own, *_limits(prior, own))
 
     def at(self, stretch: Ints) -> Curves:
@@ -124,24 +128,33 @@ class Estimate:
         return Curves(prior.years, chances, first, last)
 
 
-def _outvoted(roads: Map, items: Items, span: float) -> Bools:
+def _distinct(roads: Map, items: Items) -> tuple[Ints, Ints]:
+    """Give one item of each set that says the same of one place, and each item's set.
+
+    A place is a stretch or, for the years on the map, a fair part of a run of road.
+    """
+    stretches = roads.stretches
+    part = np.floor(stretches.middle[items.stretch] / (0.2 * stretches.radius_km))
+    place = np.where(items.is_drawn, -1 - stretches.run[items.stretch], items.stretch)
+    keys = np.column_stack([place, part, items.first, items.last])
+    return np.unique(keys, axis=0, return_index=True, return_inverse=True)[1:]
+
+
+def _outvoted(chances: Chances) -> Bools:
     """Mark the items that the known dates of their own campaign speak against.
 
     A date yields to more than twice its support, itself included. A bound yields to a date that is
-    all but surely of its campaign. Equal dates vote once for a stretch, or for a whole run of road
-    if the map gives them.
+    all but surely of its campaign.
     """
-    voters = evenly(np.flatnonzero(items.is_date), MOST_KRIGED)
-    members = items.members(roads)
-    links = (members @ members[voters].T).tocoo()
-    item, voter, link = links.row, voters[links.col], links.data / roads.campaigns.guesses
-    gap = np.maximum(items.first[item] - items.last[voter], items.first[voter] - items.last[item])
-    place = np.where(items.is_drawn, -1 - roads.stretches.run[items.stretch], items.stretch)
-    copies = np.unique(place + 1j * items.middle, return_inverse=True, return_counts=True)
-    votes, against = link / copies[2][copies[1]][voter], gap > FAR_APART * span
-    nays, ayes = (np.bincount(item, votes * side, len(items)) for side in (against, ~against))
+    roads, items, dates = chances.map, chances.items, chances.dates
+    links = (items.members(roads) @ chances.date_members).tocoo()
+    item, voter = links.row, links.col
+    link = links.data / roads.campaigns.guesses * np.where(items.is_date, chances.cohesion, 1)[item]
+    gap = np.maximum(items.first[item] - dates.last[voter], dates.first[voter] - items.last[item])
+    against = gap > FAR_APART * np.ptp(chances.prior.years)
+    nays, ayes = (np.bincount(item, link * side, len(items)) for side in (against, ~against))
     is_overruled = np.bincount(item, (gap > 0.5) & (link >= 0.9), len(items)) > 0
-    return np.where(items.is_date, nays > 2 * ayes.clip(0.75), is_overruled)
+    return np.where(items.is_date, nays > 2 * ayes.clip(1), is_overruled)
 
 
 def _limits(prior: Prior, own: Items) -> tuple[Floats, Floats]:

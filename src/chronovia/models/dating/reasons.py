@@ -9,7 +9,6 @@ from chronovia.basics.arrays import Floats, Ints
 from chronovia.models.dating.chances import Chances, mass
 from chronovia.models.dating.clues import CLUES
 from chronovia.models.dating.estimate import Curves, Estimate, mean_year
-from chronovia.models.dating.items import Items
 
 STAGES = (
     *CLUES.values(),
@@ -108,7 +107,8 @@ class _Moves(NamedTuple):
 
 def _moves_by_dates(chances: Chances, stretch: Ints, before: Floats) -> tuple[_Moves, Floats]:
     """Let each date pull a stretch to its year, as far as they are one campaign."""
-    row, date, link = _links(chances, stretch, chances.dates)
+    row, date, link = _links(chances, stretch, chances.date_members)
+    link = link * chances.cohesion
     share = np.bincount(row, link, len(stretch)).astype(float)
     years = link / share.clip(1)[row] * (chances.dates.middle[date] - before[row])
     return _Moves.of(row, chances.dates.source[date], years), share
@@ -119,7 +119,7 @@ def _moves_by_bounds(
 ) -> tuple[_Moves, Floats]:
     """Share out what the bounds did, by how much of a stretch's chance each rules out."""
     bounds = chances.bounds
-    row, bound, link = _links(chances, stretch, bounds)
+    row, bound, link = _links(chances, stretch, chances.bound_members)
     first, last = chances.prior.window(bounds.first, bounds.last)
     force = link * (1 - mass(before, first[bound], last[bound], row)).clip(0)
     total = np.bincount(row, force, len(stretch)).astype(float)
@@ -127,8 +127,8 @@ def _moves_by_bounds(
     return _Moves.of(row, bounds.source[bound], years), total
 
 
-def _links(chances: Chances, stretch: Ints, items: Items) -> tuple[Ints, Ints, Floats]:
-    links = chances.map.links(stretch, items.members(chances.map).T.tocsr()).tocoo()
+def _links(chances: Chances, stretch: Ints, members: csr_array) -> tuple[Ints, Ints, Floats]:
+    links = chances.map.links(stretch, members).tocoo()
     return links.row, links.col, links.data
 
 
