@@ -113,7 +113,7 @@ def _write(
     table: pa.Table, geometry: Shapes, crs: str | None, file: Path, name: str, shape: str
 ) -> None:
     fid, geom = distinct([*table.column_names, "fid", "geom"], "{}_{}")[-2:]
-    with _as_os_error(), warnings.catch_warnings():
+    with _as_os_error(), _without_syncing(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'crs' was not provided")
         pyogrio.write_arrow(
             table.append_column(geom, as_wkb(geometry)),
@@ -126,6 +126,18 @@ def _write(
             dataset_options={"VERSION": "1.2"},  # older QGIS warns about later versions
             layer_options={"FID": fid, "GEOMETRY_NAME": geom},
         )
+
+
+@contextmanager
+def _without_syncing() -> Iterator[None]:
+    """Spare each layer several waits for the disk. No one sees the file until it is whole."""
+    option = "OGR_SQLITE_SYNCHRONOUS"
+    before = pyogrio.get_gdal_config_option(option)
+    pyogrio.set_gdal_config_options({option: False})
+    try:
+        yield
+    finally:
+        pyogrio.set_gdal_config_options({option: before})
 
 
 @contextmanager
