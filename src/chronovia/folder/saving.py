@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chronovia.basics.errors import InputError
 from chronovia.basics.progress import Tracker
-from chronovia.folder.provenance import as_read, input_files, write_study
+from chronovia.folder.provenance import as_read, input_files, relative_settings, write_study
 from chronovia.folder.store import STORE, write_store
 from chronovia.outputs.figure_process import FigureProcess, Stage
 from chronovia.outputs.gis import write_geopackage
@@ -100,4 +100,4 @@ def _write_data(result: Result, stage: Path, folder: Path) -> None:
         write_csv(table, stage / "tables" / f"{name}.csv")
     write_geopackage(result, stage / "results.gpkg")
     write_study(result, stage, folder)
-    write_store(result, stage, folder)
+    write_store(result, stage, relative_settings(result.study, folder))

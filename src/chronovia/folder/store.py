@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 
 from chronovia.folder import format_1
-from chronovia.folder.provenance import relative_settings
 from chronovia.models import MODELS
 from chronovia.results.history import History
 from chronovia.results.result import Result
@@ -28,15 +27,15 @@ _GROUPS = ("tables", "frames")
 _UNMIXED = ("string", "bytes", "boolean", "date", "empty")
 
 
-def write_store(result: Result, stage: Path, folder: Path) -> None:
-    """Write all of a result but its summary in ``stage``, to be read from ``folder``."""
+def write_store(result: Result, stage: Path, settings: dict[str, Any]) -> None:
+    """Write all of a result but its summary. The study is given with relative paths."""
     store = stage / STORE
     store.mkdir()
     parts = {field.name: getattr(result, field.name) for field in fields(result)}
     for group in _GROUPS:
         parts |= {f"{group}.{name}": table for name, table in parts[group].items()}
     contents: dict[str, Any] = {
-        "study": relative_settings(result.study, folder),
+        "study": settings,
         "tables": {
             name: _write_table(part, store / f"{name}.parquet")
             for name, part in parts.items()
