@@ -6,7 +6,7 @@ import pytest
 import shapely
 
 import chronovia
-from chronovia.inputs import read_inputs
+from chronovia.inputs.read import read_inputs
 from chronovia.study.settings import parse_study
 
 MAIN, BRANCH = [(10.0, 36.0), (10.4, 36.0)], [(10.2, 36.0), (10.2, 36.2)]

@@ -16,7 +16,7 @@ from PIL import Image
 
 import chronovia
 from chronovia.basics import limits
-from chronovia.inputs import read_inputs
+from chronovia.inputs.read import read_inputs
 
 BOUNDS = [9.9, 35.9, 10.5, 36.3]
 DAMAGED = [

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 import chronovia
-from chronovia.inputs import read_inputs
+from chronovia.inputs.read import read_inputs
 
 
 def activate(*inputs, **tables):

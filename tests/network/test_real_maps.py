@@ -5,7 +5,7 @@ import shapely
 from network.sketch import build, features, repairs
 
 import chronovia
-from chronovia.inputs import read_inputs
+from chronovia.inputs.read import read_inputs
 from chronovia.network import build_network
 from chronovia.study.settings import read_study
 

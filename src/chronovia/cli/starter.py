@@ -8,7 +8,7 @@ from typing import Any
 
 from chronovia.basics.errors import InputError, Problem, refusal
 from chronovia.folder.provenance import relative_settings
-from chronovia.inputs import read_inputs
+from chronovia.inputs.read import read_inputs
 from chronovia.network import build_network
 from chronovia.pipeline.defaults import choose_periods, scale_lengths
 from chronovia.pipeline.gather import gather_study

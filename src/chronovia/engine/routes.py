@@ -21,7 +21,7 @@ STORE_BYTES = 768 * 2**20
 """Routes past this are not kept, but searched again when they are needed."""
 
 _SAMPLE = 24
-_SIZE_AT_ONCE = 2**21
+_SIZE_AT_ONCE = 2**19
 """How many sites and steps a thread streams before it hands them over."""
 
 Digest = TypeVar("Digest")
@@ -52,6 +52,14 @@ def route_size(routing: Routing) -> int:
     return size * len(routing.children) // max(len(sample), 1)
 
 
+def _batches(routing: Routing, children: Ints) -> list[Ints]:
+    """Split children into tasks whose routes take little memory."""
+    if len(children) <= _SAMPLE:
+        return routing.batches(children)
+    each = route_size(routing) // max(len(routing.children), 1)
+    return routing.batches(children, _SIZE_AT_ONCE // (each + 1))
+
+
 def store_routes(
     routing: Routing, sample: Draws, earliest: Ints, latest: Ints, room: int = STORE_BYTES
 ) -> Trees:
@@ -71,23 +79,21 @@ def store_routes(
             kept.append((done, trees))
         return kept
 
-    store = Trees.empty(len(routing.period))
-    parts, found, steps = [], 0, 0
-    for done, trees in chain.from_iterable(in_threads(gather, routing.batches(sites))):
+    store, found, steps = Trees.empty(len(routing.period)), 0, 0
+    buffers = [bytearray() for _ in store[2:]]  # which grow in place, so nothing is held twice
+    for done, trees in chain.from_iterable(in_threads(gather, _batches(routing, sites))):
         if (room := room - trees.nbytes) < 0:
             break
         store.span[done] = trees.span[done] + [found, found, steps, steps, 0]
         store.radius[done] = trees.radius[done]
-        parts.append(trees[2:])
+        for buffer, array in zip(buffers, trees[2:], strict=True):
+            buffer.extend(array.ravel().data)
         found, steps = found + len(trees.site), steps + len(trees.step)
-    whole = Trees.empty(0, found, steps)
-    while parts:  # each is freed as it is copied, so the routes are never held twice
-        site, km, step, share = parts.pop()
-        sites_at, steps_at = slice(found - len(site), found), slice(steps - len(step), steps)
-        whole.site[sites_at], whole.km[sites_at] = site, km
-        whole.step[steps_at], whole.share[steps_at] = step, share
-        found, steps = sites_at.start, steps_at.start
-    return whole._replace(span=store.span, radius=store.radius)
+    arrays = (
+        np.frombuffer(buffer, like.dtype).reshape(-1, *like.shape[1:])
+        for buffer, like in zip(buffers, store[2:], strict=True)
+    )
+    return Trees(store.span, store.radius, *arrays)
 
 
 @dataclass(frozen=True)
@@ -149,10 +155,7 @@ def each_routes(
         return [digest(WeighedRoutes.of(routing, done, trees)) for done, trees in pieces]
 
     children = routing.children if children is None else children
-    most = len(children)
-    if most > _SAMPLE:
-        most = _SIZE_AT_ONCE * len(routing.children) // max(route_size(routing), 1) + 1
-    for digests in in_threads(run, routing.batches(children, most)):
+    for digests in in_threads(run, _batches(routing, children)):
         yield from digests
 
 

@@ -17,15 +17,19 @@ from chronovia.engine.leave_out import (
     OtherEffects,
     leave_out,
 )
-from chronovia.engine.routes import STORE_BYTES, WeighedRoutes, store_routes
+from chronovia.engine.routes import STORE_BYTES, WeighedRoutes, route_size, store_routes
 from chronovia.engine.routing import Routing
 
 _STEPS_PER_TASK = 50_000_000
+_LEAST_BYTES = 12
+"""What a site or a step takes in stored routes."""
 
 
 def _with_every_site(routing: Routing, length_km: Floats, room: int) -> FullActivation:
     """Store and weigh all routes, and list for each site the children that it may have reached."""
     n_sites, children = len(routing.period), routing.children
+    if _LEAST_BYTES * route_size(routing) > room:
+        room = 0  # so that the search ends at once
     trees = store_routes(routing, routing.as_given, routing.period, routing.period, room)
     if (trees.radius[children] == -np.inf).any():
         raise NotApplicableError(

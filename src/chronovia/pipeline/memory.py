@@ -33,7 +33,7 @@ def needed_bytes(
     """Estimate the memory that these steps add to that of the inputs and their network."""
     tables = 8 * n_periods * (n_segments * sum(_COPIES.get(x, 0) for x in steps) + 4 * n_sites)
     writing = _SEGMENT_BYTES * n_segments + _SITE_BYTES * n_sites
-    writing += _PAIR_BYTES * min(route_size // 4, limits.PARENT_PAIRS)
+    tables += _PAIR_BYTES * min(route_size // 4, limits.PARENT_PAIRS)
     # Routes for draws reach further than the study's own. Each thread has its lanes.
     drawing = min(100 * route_size, STORE_BYTES)
     drawing += thread_count() * LANES * 8 * (2 * n_segments + 9 * n_sites)

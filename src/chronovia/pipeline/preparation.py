@@ -13,8 +13,8 @@ from chronovia.engine import Routing
 from chronovia.engine.graph import contract
 from chronovia.engine.influence import EXPONENTIAL, POWER, Law, rank_weights
 from chronovia.engine.routes import route_size, spacing_km
-from chronovia.inputs import read_inputs
 from chronovia.inputs.data import Inputs
+from chronovia.inputs.read import read_inputs
 from chronovia.models import MODELS
 from chronovia.network import Network, build_network
 from chronovia.network.measure import Measure
