@@ -1,9 +1,12 @@
 """Timing side by side, and rows of a Markdown table."""
 
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -22,21 +25,30 @@ def side_by_side(*jobs, seconds=2.0, rounds=3):
     return best
 
 
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
 def python(*arguments, **options):
-    """Run Python afresh, and give its seconds and the peak MB of it and its child processes."""
-    start, peak = time.perf_counter(), 0
+    """Run Python afresh, and give the cost of it and its child processes."""
+    start, cpu, peak = time.perf_counter(), sum(os.times()[2:4]), 0
     command = [sys.executable, *map(str, arguments)]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, **options)
+    looked = start
     while process.poll() is None:
-        try:
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        except psutil.NoSuchProcess:
-            pass
-        time.sleep(0.02)
+        # Looking takes longer the more memory there is, so it is done ever more rarely.
+        if (now := time.perf_counter()) - looked > min(0.1 + (now - start) / 20, 1):
+            looked = now
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                sizes = [each.memory_full_info() for each in family]
+                peak = max(peak, sum(getattr(x, "pss", x.rss) for x in sizes))  # shared pages once
+        time.sleep(0.01)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, peak / 1e6
+    return Cost(time.perf_counter() - start, sum(os.times()[2:4]) - cpu, peak / 1e6)
 
 
 def header(*names):

@@ -142,7 +142,7 @@ def timed_build(shape, scale):
 
 
 def peak_mb(call):
-    return python("-c", f"import network; network.{call}", cwd=Path(__file__).parent)[1]
+    return python("-c", f"import network; network.{call}", cwd=Path(__file__).parent).megabytes
 
 
 def main(shapes):

@@ -65,7 +65,7 @@ def best_nearby(nearby: csr_array, values: Floats, sign: float = 1.0) -> Floats:
 
     With a ``sign`` of -1 it is the least.
     """
-    columns = np.require(values.reshape(len(values), -1), float, "CW")
+    columns = np.require(values.reshape(len(values), -1), float, ["C", "W"])
     found = np.full((nearby.shape[0], columns.shape[1]), -np.inf)
     first, rows = (x.astype(np.int32, copy=False) for x in (nearby.indptr, nearby.indices))
     _raise_to_best(first, rows, columns, sign, found)
