@@ -6,10 +6,9 @@ import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from chronovia.basics.arrays import Floats, Ints, Shapes
+from chronovia.basics.graphs import components
 from chronovia.network.measure import Measure
 from chronovia.network.paths import Paths, changes
 from chronovia.network.ways import Ways
@@ -70,9 +69,8 @@ class Repairs:
         self, lines: Shapes, km: Floats, ends: Ints, n_nodes: int, link_site: Ints, link_node: Ints
     ) -> None:
         """Note each connected set of edges, the longest first."""
-        graph = coo_array((np.ones(len(ends), dtype=bool), ends.T), shape=(n_nodes, n_nodes))
-        count, label = connected_components(graph, directed=False)
-        component = label[ends[:, 0]]
+        label = components(n_nodes, *ends.T)
+        count, component = int(label.max()) + 1, label[ends[:, 0]]
         total = np.bincount(component, km, count)
         order = np.argsort(-total, kind="stable")[: np.count_nonzero(total)]
         if not len(order):

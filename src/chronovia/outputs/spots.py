@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Ints
+from chronovia.basics.graphs import components
 from chronovia.basics.years import period_columns
 from chronovia.results.result import Result
 
@@ -31,7 +30,6 @@ def find_spots(result: Result) -> Ints:
     apart = np.column_stack([EARTH_RADIUS_KM * on_sphere, 2 * SPOT_KM * curve])
     points, point = np.unique(apart, axis=0, return_inverse=True)
     pairs = KDTree(points).query_pairs(SPOT_KM, output_type="ndarray")
-    near = coo_array((np.ones(len(pairs)), pairs.T), shape=(len(points), len(points)))
     spots = np.full(len(is_scored), -1)
-    spots[is_scored] = pd.factorize(connected_components(near)[1][point])[0]
+    spots[is_scored] = pd.factorize(components(len(points), *pairs.T)[point])[0]
     return spots

@@ -15,7 +15,7 @@ from chronovia.pipeline.steps import wanted_steps
 DRAW_WORK = 3e6
 """The most work in one draw, in steps of routes, at which a thousand draws take some seconds."""
 FEW_DRAWS = 100
-CALIBRATION_WORK = 5e7
+CALIBRATION_WORK = 4e7
 """The most stretches that calibration searches, which take about two seconds."""
 FEWEST_SITES = 150
 
@@ -35,7 +35,7 @@ def require_short_routes(routing: Routing, route_size: int) -> None:
 def limit_effort(inputs: Inputs, routing: Routing, route_size: int, n_never: int) -> Inputs:
     """Lower the numbers of draws and sites that a large study does not give, and say so."""
     study, steps = inputs.study, wanted_steps(inputs.study)
-    is_large = route_size + 3 * routing.n_stretches * routing.n_periods > DRAW_WORK
+    is_large = route_size + 5 * routing.n_stretches * routing.n_periods > DRAW_WORK
     later = int(((routing.period > 0) & (routing.period < routing.n_periods)).sum()) + n_never
     sites = max(
         int(CALIBRATION_WORK / (routing.n_stretches + 3 * len(routing.period))), FEWEST_SITES
