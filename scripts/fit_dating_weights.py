@@ -65,7 +65,7 @@ def read_example(folder: Path) -> Example:
     segments = prepared.network.segments.dropna(subset="road")
     truth = lines.iloc[segments["road"].astype(int)]
     known = truth[settings["roads"]["built"]].notna().to_numpy()
-    segments, truth, roads = segments[known], truth[known], read_map(prepared)[0]
+    segments, truth, roads = segments[known], truth[known], read_map(prepared, Tracker().advance)[0]
     return Example(
         prepared,
         roads,

@@ -87,7 +87,7 @@ def test_kriging_is_the_plain_linear_estimate(monkeypatch):
 def test_campaigns_on_a_straight_road_stop_at_the_stated_rate():
     road = straight_road(6)
     turns = Turns.of(road, csr_array((6, 1)))
-    labels = turns.campaigns(2000, np.random.default_rng(0)).labels
+    labels = turns.campaigns(2000, np.random.default_rng(0), lambda done, total: None).labels
     expected = np.exp(-10 * np.arange(6) / (CAMPAIGN_RADII * road.radius_km))
     np.testing.assert_allclose((labels == labels[0]).mean(axis=1), expected, atol=0.03)
 

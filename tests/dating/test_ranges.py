@@ -82,11 +82,10 @@ def test_stones_alone_are_counted_with_the_caveat():
 
 
 def test_ranges_still_hold_where_roads_were_not_built_in_campaigns():
-    roads, towns = PROVINCES[0]
-    rng = np.random.default_rng(0)
-    roads, lines = (
-        roads.assign(truth=rng.permutation(roads.truth)),
-        rng.permutation(len(roads))[:130],
-    )
-    result = date(roads, towns, items_on(roads, lines, roads.truth[lines].to_numpy(), "built"))
-    assert coverage(result, roads.drop(lines).reset_index()) >= 0.74
+    held, rng = [], np.random.default_rng(0)
+    for roads, towns in PROVINCES * 2:
+        roads = roads.assign(truth=rng.permutation(roads.truth))
+        lines = rng.permutation(len(roads))[:130]
+        result = date(roads, towns, items_on(roads, lines, roads.truth[lines].to_numpy(), "built"))
+        held.append(coverage(result, roads.drop(lines).reset_index()))
+    assert np.mean(held) >= 0.74

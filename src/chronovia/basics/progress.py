@@ -30,6 +30,13 @@ class Progress:
 Callback = Callable[[Progress], object]
 
 
+def part_of(
+    advance: Callable[[int, int], None], part: int, parts: int
+) -> Callable[[int, int], None]:
+    """Let a piece of work move one of several equal parts of a step's bar."""
+    return lambda done, total: advance(100 * part + 100 * done // total, 100 * parts)
+
+
 class Tracker:
     """Times the steps of a run, and reports on them to a callback."""
 

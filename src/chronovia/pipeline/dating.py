@@ -6,15 +6,17 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.analysis.held_out import FEWEST_ROADS, FOLDS, HeldOut, errors, hold_out
+from chronovia.analysis.held_out import FEWEST_ROADS, HeldOut, errors, hold_out
 from chronovia.analysis.records import Dating
 from chronovia.analysis.survey import survey
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import part_of
 from chronovia.engine.executor import Advance
 from chronovia.inputs.data import RoadImage
-from chronovia.models.dating.clues import Map, Sites
+from chronovia.models.dating.clues import Map
 from chronovia.models.dating.estimate import Estimate
 from chronovia.models.dating.prior import Prior, Weights
+from chronovia.models.dating.simulation import Sites
 from chronovia.network.stretches import Stretches
 from chronovia.pipeline import dating_tables as tables
 from chronovia.pipeline.contradictions import contradictions, evidence_use
@@ -37,7 +39,7 @@ class Dated:
     use: pd.Series
 
 
-def read_map(prepared: Prepared) -> tuple[Map, Names, pd.DataFrame]:
+def read_map(prepared: Prepared, advance: Advance) -> tuple[Map, Names, pd.DataFrame]:
     """Give the stretches with their clues, their names, and the facts of each."""
     inputs, network, sites = prepared.inputs, prepared.network, prepared.sites
     is_image = isinstance(inputs.roads, RoadImage)
@@ -51,18 +53,18 @@ def read_map(prepared: Prepared) -> tuple[Map, Names, pd.DataFrame]:
 
     attached = sites[stretches.site_node >= 0]
     when = attached["year"] if sites["year"].notna().any() else attached["period"]
-    on_roads = Sites.in_order(
+    on_roads = Sites.of(
         node=stretches.site_node[stretches.site_node >= 0],
         place=prepared.measure.in_space(shapely.get_coordinates(attached.geometry.to_numpy())),
         year=when.to_numpy(float, na_value=np.nan),
     )
-    return Map.of(stretches, on_roads, names.borne, inputs.study.seed), names, facts
+    return Map.of(stretches, on_roads, names.borne, inputs.study.seed, advance), names, facts
 
 
 def dating(prepared: Prepared, advance: Advance) -> Dated:
     """Date every segment, test the dates on the study's own, and say where to look next."""
     weights, seed = Weights.shipped(), prepared.inputs.study.seed
-    roads, names, facts = read_map(prepared)
+    roads, names, facts = read_map(prepared, part_of(advance, 0, 4))
     stretches = roads.stretches
     known = Known.of(prepared, stretches, facts, roads.campaigns.guesses)
     span = opening_span(prepared, stretches, known)
@@ -73,10 +75,12 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
     road = names.roads(stretches.km, roads.road)
     estimates = {"opening": opening} | ({"closing": closing} if closing else {})
     tested = {
-        about: (each, hold_out(each, road, seed, _part(advance, 0)))
-        for about, each in estimates.items()
+        about: (each, hold_out(each, road, seed, part_of(advance, 1 + part, 4)))
+        for part, (about, each) in enumerate(estimates.items())
     }
-    years = tables.read_off(opening, closing, prepared.inputs.boundaries, seed, _part(advance, 1))
+    years = tables.read_off(
+        opening, closing, prepared.inputs.boundaries, seed, part_of(advance, 3, 4)
+    )
     history = tables.history(years, stretches, names, known.sources, span)
     dates = tables.dates_table(years, stretches, facts["name"], prepared.inputs.boundaries, span)
     spots = tables.spots(prepared.network.segments, stretches)
@@ -95,11 +99,6 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
     )
     use = evidence_use(known, tested, prepared.inputs.evidence)
     return Dated(record, dates, history.named_roads(), places, suspects, history, use)
-
-
-def _part(advance: Advance, part: int) -> Advance:
-    """Give one of two halves of the step's progress."""
-    return lambda done, total: advance(part * FOLDS + FOLDS * done // total, 2 * FOLDS)
 
 
 def _closing(

@@ -16,6 +16,7 @@ from scipy.spatial.transform import Rotation
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.graphs import components
 from chronovia.basics.threads import in_threads
+from chronovia.engine.executor import Advance
 from chronovia.network.stretches import Stretches
 
 BEND_LIMIT = 1.3
@@ -117,7 +118,7 @@ class Turns:
         turn = np.concatenate(joined)
         return components(len(self.stretches), self.a[turn] // 2, self.b[turn] // 2)
 
-    def campaigns(self, guesses: int, rng: np.random.Generator) -> Groups:
+    def campaigns(self, guesses: int, rng: np.random.Generator, advance: Advance) -> Groups:
         """Guess the campaigns: each mostly goes straight on, and may stop anywhere."""
         km, mean_km = self.stretches.km, CAMPAIGN_RADII * self.stretches.radius_km
         goes_on = np.exp(-(km[self.a // 2] + km[self.b // 2]) / 2 / mean_km)
@@ -126,7 +127,11 @@ class Turns:
             bend = self.bend + rng.logistic(0, BEND_DOUBT, len(self.bend))
             return self.join(np.where(rng.random(len(bend)) < goes_on, bend, np.inf))
 
-        return Groups.of(list(in_threads(guess, rng.spawn(guesses))))
+        guessed = []
+        for labels in in_threads(guess, rng.spawn(guesses)):
+            guessed.append(labels)
+            advance(len(guessed), guesses)
+        return Groups.of(guessed)
 
 
 def districts(stretches: Stretches, sides_km: Floats, rng: np.random.Generator) -> Groups:

@@ -66,9 +66,9 @@ def explain(estimate: Estimate, stretch: Ints) -> tuple[Curves, Reasons]:
             parts * ((clued - start) / np.where(lateness == 0, 1, lateness))[:, None],
             dated - silenced - from_dates,
             silenced - clued + final - dated - (years.sum(axis=1) - from_dates),
-            likely - final,
         ]
     )
+    stages, years = _to_the_median(stages, years, likely - final)
 
     # A stretch that has a date of its own needs no other reason.
     own, own_source = estimate.own, np.full(len(estimate.first), -1)
@@ -89,6 +89,20 @@ def explain(estimate: Estimate, stretch: Ints) -> tuple[Curves, Reasons]:
     ]
     basis = np.select(cases, range(len(cases)), len(cases))
     return curves, Reasons(start, stages, source, years, basis)
+
+
+def _to_the_median(stages: Floats, years: Floats, rest: Floats) -> tuple[Floats, Floats]:
+    """Share the way from the mean to the median among the moves in that direction.
+
+    The median follows the stronger pull further than the mean does. No move is more than tripled,
+    and what is left becomes the last stage.
+    """
+    moves = np.hstack([stages, years])
+    with_it = np.where(moves * rest[:, None] > 0, moves, 0)
+    total = with_it.sum(axis=1)
+    more = (rest / np.where(total == 0, np.inf, total)).clip(max=2)
+    stages, years = np.hsplit(moves + more[:, None] * with_it, [stages.shape[1]])
+    return np.column_stack([stages, rest - more * total]), years
 
 
 class _Moves(NamedTuple):
