@@ -1,6 +1,6 @@
 """Whole commands against Python's own imports, and against each other. Run it on a quiet machine.
 
-It takes about four minutes. With the argument "quick", it leaves out the town plans.
+It takes about three minutes. With the argument "quick", it leaves out the town plans.
 """
 
 import os
@@ -13,7 +13,7 @@ from harness import DATA, header, python, row
 from synthetic import write_town_plan
 
 IMPORTS = "-c", "import geopandas, numba, matplotlib.pyplot"
-ROUNDS = 3
+ROUNDS = 2
 AIMS = [
     ("Tunisia", "Imports alone", 4),
     ("Empire", "Imports alone", 7),

@@ -40,6 +40,16 @@ def test_a_stretch_drawn_twice_has_both_names_the_first_opening_and_the_last_clo
     assert sorted(network.segments["built"].dropna()) == [-5, 110]
 
 
+@pytest.mark.parametrize("opened", [[None, None, "100", "50"], ["100", "50", None, None]])
+def test_stretches_drawn_twice_may_be_dated_or_not(desk, opened):
+    apart = [(10.0, 36.5), (10.4, 36.5)]
+    lines = map(shapely.LineString, [[(11, 36), (11, 37)], MAIN, MAIN, apart, apart])
+    desk.save("roads.geojson", roads(*lines, opened=["10", *opened]).to_json())
+    facts = build_network(desk.read(roads={"built": "opened"})).facts
+    assert set(facts["built_to"].dropna()) == {10, 50}
+    assert facts["built_to"].isna().any()
+
+
 def test_names_keep_their_own_commas_and_get_one_spelling(desk):
     names = ["Atchison, Topeka and Santa Fe; Via Appia (Rome, Capua)", "via appia (rome, capua)"]
     desk.save("roads.geojson", roads(Itinerary=names, name=["a", "b"]).to_json())

@@ -32,7 +32,8 @@ def stretch_facts(lines: pd.DataFrame, kept: Ways, duplicates: Ways) -> pd.DataF
         span = span.assign(middle=span.sum(axis=1, skipna=False))
         span = span.sort_values(["middle", f"{key}_to"], na_position="last")
         chosen = span[~span.index.duplicated(keep)].drop(columns="middle")
-        facts.loc[chosen.index, chosen.columns] = chosen
+        for column, years in chosen.items():  # all at once, pandas fails if some are missing
+            facts.loc[chosen.index, column] = years.array
     names = facts["names"].to_numpy(object, copy=True)
     for stretch, more in copies["names"].items():
         names[stretch] = tuple(sorted({*names[stretch], *more}))
