@@ -43,6 +43,7 @@ ENTRIES = (
     Entry("EVIDENCE", "Evidence, such as milestones", "evidence.path", _PLACES),
     Entry("EVIDENCE_DATE", "Evidence's date", "evidence.date", of="EVIDENCE"),
     Entry("EARLIEST", "Earliest possible date (such as 350 BC)", "time.earliest"),
+    Entry("LATEST", "Latest possible date (such as AD 400)", "time.latest"),
     Entry(
         "REGIONS",
         "Regions, each with its own earliest date",
@@ -51,14 +52,12 @@ ENTRIES = (
         advanced=True,
     ),
     Entry("REGION_DATE", "Region's date", "time.earliest.date", of="REGIONS", advanced=True),
-    Entry("LATEST", "Latest possible date", "time.latest", advanced=True),
     Entry("BOUNDARIES", "Periods end in (such as 27 BC, AD 100)", "time.boundaries", advanced=True),
     Entry("ROAD_CLOSED", "Year closed, where known", "roads.closed", of="ROADS", advanced=True),
     Entry("SITE_NAME", "Site's name", "sites.name", of="SITES", advanced=True),
     Entry(
         "SITE_DATE_TO", "Site's latest possible date", "sites.date_to", of="SITES", advanced=True
     ),
-    Entry("SITE_ENDED", "Site's end", "sites.ended", of="SITES", advanced=True),
     Entry("SITE_RANK", "Site's rank", "sites.rank", of="SITES", advanced=True),
     Entry(
         "EVIDENCE_DATE_TO",
@@ -109,7 +108,7 @@ def help_text() -> str:
         f"<p><b>{html.escape(entry.label.split(' (')[0])}.</b> "
         f"{html.escape(_description(entry.key))}</p>"
         for entry in ENTRIES
-        if not entry.advanced
+        if entry.shape is None and not entry.advanced
     )
 
 

@@ -95,6 +95,7 @@ def walk():
         "EVIDENCE": layer("Synthetic milestones").id(),
         "EVIDENCE_DATE": "date",
         "EARLIEST": "100 BC",
+        "LATEST": "AD 300",
         "OUTPUT": "results",
     }
     dialog.setParameters(form)
