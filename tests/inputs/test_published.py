@@ -324,7 +324,7 @@ def save_workbook(desk, extra, shown="General", sheets=1):
     return "a.xlsx"
 
 
-@pytest.mark.parametrize("shown", ["yyyy-mm-dd", '[>9]0" BC";0'])
+@pytest.mark.parametrize("shown", ["yyyy-mm-dd", "[h]:mm", '[>9]0" BC";0'])
 def test_odd_values_in_a_workbooks_unused_column(desk, shown):
     assert_towns(desk.read(sites=save_workbook(desk, [-800_000, 1e15, "#REF!"], shown)).sites)
 

@@ -20,7 +20,13 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import xlrd
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from chronovia.basics import limits
 from chronovia.basics.errors import refusal
@@ -33,6 +39,7 @@ Grid = list[list[Any]]
 _FILLED = re.compile(rb"""<(?:\w+:)?c [^>]*?\br=["']([A-Z]+)([0-9]+)[^>]*(?<!/)>""")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _CELL = re.compile(_FILLED.pattern + rb"(.*?)</(?:\w+:)?c>", re.DOTALL)
+_HUGE = re.compile(rb"v>-?(?:[0-9]{9}|[0-9.]+[eE]\+?[0-9])")
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -86,6 +93,21 @@ def _uncomputed(content: bytes) -> Iterator[tuple[tuple[int, int], str]]:
             )
 
 
+def _without_endless_durations(file: Path, part: str) -> io.BytesIO:
+    """Copy an xlsx file, taking the format off numbers too large to be a length of time."""
+
+    def plain(cell: re.Match[bytes]) -> bytes:
+        is_huge = _HUGE.search(cell[3])
+        return re.sub(rb"""\ss=["'][0-9]+["']""", b"", cell[0], count=1) if is_huge else cell[0]
+
+    copy = io.BytesIO()
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(copy, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, _CELL.sub(plain, old.read(name)) if name == part else old.read(name))
+    copy.seek(0)
+    return copy
+
+
 def _plain(code: str) -> str:
     return fold(code.replace('"', "").replace("\\", ""))
 
@@ -134,6 +156,13 @@ def _ods_corrections(sheet: Element, file: Path) -> _Corrections:
                 )
         top = bottom
     return corrections
+
+
+def _values(sheet: CalamineSheet) -> Grid:
+    return [
+        [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    ]
 
 
 class Workbook:
@@ -234,10 +263,15 @@ class Workbook:
             else self._corrections.get(name, _Corrections())
         )
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
-        rows: Grid = [
-            [cell.value if isinstance(cell, CellError) else cell for cell in row]
-            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        ]
+        try:
+            rows = _values(sheet)
+        except OverflowError:
+            if not self._parts:
+                cause = f"Sheet '{name}' has a huge number in a format for hours, such as [h]:mm."
+                raise refusal(cause, "Save the workbook as xlsx.", self.file) from None
+            copy = _without_endless_durations(self.file, self._parts[name])
+            book = CalamineWorkbook.from_filelike(copy)
+            rows = _values(book.get_sheet_by_name(name, load_merged_cells=False))
         for (row, column), shown in corrections.texts.items():
             rows += ([] for _ in range(len(rows), row + 1))
             rows[row] += [""] * (column + 1 - len(rows[row]))
