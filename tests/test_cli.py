@@ -46,6 +46,16 @@ def test_help_imports_no_numerical_package():
     assert not imported & {"numpy", "pandas", "numba", "pydantic"}
 
 
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_run_goes_on_when_its_reader_has_gone(study, options):
+    code = [*COMMAND, "run", study, "--steps", "activation", *options]
+    with subprocess.Popen(code, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"pipe" not in process.stderr.read()
+    assert process.returncode == 0
+    assert (study.parent / "results" / "summary.json").exists()
+
+
 def test_run_takes_steps_and_a_seed(study, command):
     status, said, _ = command("run", study, "--steps", "Sensitivity, stability", "--seed", 7)
     summary = json.loads((study.parent / "results" / "summary.json").read_bytes())

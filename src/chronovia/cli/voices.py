@@ -1,6 +1,7 @@
 """How a command speaks: in sentences to a person, or in lines of JSON to a program."""
 
 import json
+import os
 import shutil
 import sys
 import textwrap
@@ -115,8 +116,16 @@ def speaking(as_json: bool = False) -> Iterator[Voice]:
 
 
 def _emit(event: str, text: str, **details: Any) -> None:
-    sys.stdout.write(json.dumps({"event": event, "text": text, **details}) + "\n")
-    sys.stdout.flush()
+    _write(json.dumps({"event": event, "text": text, **details}), sys.stdout)
+
+
+def _write(line: str, file: TextIO) -> None:
+    """Write a line. If its reader has gone, as ``head`` does, the command goes on in silence."""
+    try:
+        file.write(line + "\n")
+        file.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
 
 
 def _print(sentences: Iterable[str], file: TextIO) -> None:
@@ -128,4 +137,4 @@ def _print(sentences: Iterable[str], file: TextIO) -> None:
             text = textwrap.fill(
                 text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
             )
-        print(text, file=file)
+        _write(text, file)
