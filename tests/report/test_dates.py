@@ -124,6 +124,13 @@ def test_a_clicked_road_gives_its_year_range_basis_and_reasons(visit, dated):
         np.testing.assert_allclose(chances.T, expected, atol=0.0051)
 
 
+def test_a_road_of_known_year_has_that_date_as_its_reason(visit, dated):
+    page, row = visit(dated), dated.dates.query("basis == 'known date'").iloc[1]
+    middle = dated.segments.geometry[row.segment].interpolate(0.5, normalized=True)
+    page.click("#canvases", position=place(page, middle))
+    assert f"built {year_label(row.year)}" in rows(page.locator(".why"))[0][0]
+
+
 def test_named_roads_are_listed_drawn_on_one_axis_and_found(visit, dated):
     page, roads = visit(dated), dated.roads
     table = page.locator("#named-table")

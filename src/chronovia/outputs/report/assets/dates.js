@@ -60,9 +60,6 @@ function openingChart(series, step, width) {
 
 function whyOf(line) {
   const { first, end, start, reason, reasons, years } = data.dates.why;
-  if (estimate(data.dates, "year", line).every((year) => year === data.roads.built[line])) {
-    return html("p", { class: "why" }, "That is the year which your road map gives it.");
-  }
   const moved = (shift) =>
     `${number(Math.abs(shift))} ${Math.abs(shift) === 1 ? "year" : "years"} ${shift < 0 ? "earlier" : "later"}`;
   const columns = [
