@@ -68,3 +68,38 @@ def test_an_ancient_root_and_a_code_year_come_first_in_a_run(command):
     assert "12 of the 15 sites that take part count at the same year, AD 43" in code
     assert "older" not in " ".join(said(where="year > -1000"))
     assert "same year" not in " ".join(said(missing=[43]))
+
+
+def test_one_late_stone_that_would_make_every_road_late():
+    stone = [[10.1, 36, 480]]
+    said = warnings(finds=stone, time={"earliest": -100})
+    assert "until AD 500" in said
+    assert "later than AD 80" in said
+    assert not warnings(finds=stone, time={"earliest": -100, "latest": 150})
+    assert not warnings(time={"earliest": -100})
+
+
+def regions(folder, west, east):
+    boxes = [shapely.box(9, 35, 10.1, 37), shapely.box(10.1, 35, 11, 37), shapely.box(0, 0, 1, 1)]
+    roads(*boxes, annexed=[west, east, "AD 900"]).to_file(folder / "regions.gpkg")
+    return {"path": folder / "regions.gpkg", "date": "annexed"}
+
+
+def test_roads_in_no_dated_region(tmp_path):
+    assert "in no region" in warnings(time={"earliest": regions(tmp_path, "100 BC", None)})
+    assert not warnings(time={"earliest": regions(tmp_path, "100 BC", "50 BC")})
+
+
+@pytest.mark.parametrize("latest", [None, 150])
+def test_a_region_that_starts_after_latest_is_refused(tmp_path, latest):
+    earliest = regions(tmp_path, "100 BC", "AD 200")
+    with pytest.raises(chronovia.InputError, match=r"region with roads \(AD 200\)"):
+        warnings(time={"earliest": earliest, "latest": latest})
+    assert not warnings(time={"earliest": earliest, "latest": 300})
+
+
+def test_polygons_as_a_data_frame_are_refused_as_such():
+    frame = roads(shapely.box(9, 35, 11, 37), annexed=[-100])
+    for settings in ({"roads": {"area": frame}}, {"time": {"earliest": {"path": frame}}}):
+        with pytest.raises(chronovia.InputError, match="A data frame cannot"):
+            warnings(**settings)

@@ -90,19 +90,35 @@ def latest_year(inputs: Inputs, network: Network) -> int:
     InputError
         If that leaves no time after ``earliest``.
     """
-    if inputs.latest is not None:
-        return inputs.latest
-    years = [pd.Series([inputs.boundaries[-1]]), network.facts["built_to"]]
+    latest, first, where = inputs.latest, inputs.earliest, ""
+    if latest is None:
+        latest = int(max([inputs.boundaries[-1], *building_years(inputs, network)]))
+    if isinstance(first, pd.DataFrame):
+        first, where = _last_start(first, network, latest), " in a region with roads"
+    if first is not None and first >= latest:
+        end = "the last period's end" if inputs.latest is None else "latest"
+        cause = f"earliest{where} ({year_label(first)}) is not before {end} ({year_label(latest)})."
+        fix = "Give latest a later year, by which every road had opened."
+        raise refusal(cause, fix, place="[time]")
+    return latest
+
+
+def _last_start(regions: gpd.GeoDataFrame, network: Network, latest: int) -> int | None:
+    """Give the last year that a segment gets from the regions, if that could reach ``latest``."""
+    if regions["year"].max() < latest:
+        return None
+    tree = shapely.STRtree(regions.geometry.to_numpy())
+    segment, region = tree.query_nearest(network.segments.geometry.to_numpy())
+    return int(regions["year"].iloc[region].groupby(segment).min().max())
+
+
+def building_years(inputs: Inputs, network: Network) -> pd.Series:
+    """Give the last year of each known building date, on the map or in evidence beside it."""
+    years = [network.facts["built_to"]]
     if (items := inputs.evidence) is not None:
         built = items[items["kind"] == "built"]
         years.append(built["year_to"][is_beside_a_road(built, inputs, network)])
-    latest, earliest = int(pd.concat(years).max()), inputs.earliest
-    first = earliest["year"].min() if isinstance(earliest, pd.DataFrame) else earliest
-    if first is not None and first >= latest:
-        cause = f"earliest ({year_label(first)}) is not before the last period's end."
-        fix = "Give latest, the year by which every road had opened."
-        raise refusal(cause, fix, place="[time]")
-    return latest
+    return pd.concat(years).dropna().drop_duplicates()
 
 
 def is_beside_a_road(items: gpd.GeoDataFrame, inputs: Inputs, network: Network) -> Bools:

@@ -58,6 +58,7 @@ def gather_study(
         settings["waterways"] = [
             _take_frame(f"waterways{i}", table, frames) for i, table in enumerate(waterways)
         ]
+    _refuse_frames(settings)
     study = parse_study(settings, file)
     if (
         was_power
@@ -117,3 +118,14 @@ def _take_frame(name: str, table: Any, frames: Frames) -> Any:
         return table
     frames[name] = table["path"].copy()
     return {**table, "path": name}
+
+
+def _refuse_frames(settings: Mapping[str, Any], place: str = "") -> None:
+    """Refuse a data frame that is left, since its headers would be taken for a list of paths."""
+    for key, value in settings.items():
+        here = f"{place} {key}" if place else f"[{key}]"
+        if isinstance(value, pd.DataFrame | pd.Series):
+            fix = 'Save it, as with to_file("regions.gpkg"), and give the path of that file.'
+            raise refusal("A data frame cannot stand in for this file.", fix, "settings", here)
+        if isinstance(value, Mapping):
+            _refuse_frames(value, here)

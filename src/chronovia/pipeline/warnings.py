@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from chronovia.basics.words import WARNING, counted
 from chronovia.basics.years import year_label
-from chronovia.pipeline.defaults import is_beside_a_road
+from chronovia.pipeline.defaults import building_years, is_beside_a_road, latest_year
 from chronovia.pipeline.preparation import Prepared
+from chronovia.pipeline.steps import wanted_steps
 
 _FEWEST_TO_JUDGE = 10
 """Fewer dates than this may share a year by chance."""
@@ -30,7 +32,48 @@ def notices(prepared: Prepared) -> list[str]:
     if inputs.evidence is not None:
         found += _code_year(inputs.evidence["year"], "dated items of evidence", "evidence")
         found += _unscored(prepared)
+    if "dating" in wanted_steps(inputs.study):
+        found += [*_outside_the_regions(prepared), *_unfounded_latest(prepared)]
     return [*(WARNING + sentence for sentence in found), *inputs.notes]
+
+
+def _outside_the_regions(prepared: Prepared) -> Iterator[str]:
+    regions, segments = prepared.inputs.earliest, prepared.network.segments
+    if not isinstance(regions, pd.DataFrame):
+        return
+    tree = shapely.STRtree(segments.geometry.to_numpy())
+    inside = np.unique(tree.query(regions.geometry.to_numpy(), "intersects")[1])
+    km = segments["length_km"].to_numpy()
+    if (share := 1 - km[inside].sum() / km.sum()) > 0.1:
+        yield (
+            f"{share:.0%} of the road lies in no region that has a date for earliest, and takes "
+            "the date of the nearest that has. Give every region a date, or cut the roads with "
+            "area in [roads]."
+        )
+
+
+def _unfounded_latest(prepared: Prepared) -> Iterator[str]:
+    """Name a default ``latest`` that lies far past all that shows the network growing."""
+    inputs, sites = prepared.inputs, prepared.sites
+    if inputs.latest is not None:
+        return
+    built, earliest = building_years(inputs, prepared.network), inputs.earliest
+    if earliest is None and built.empty:
+        return
+    if isinstance(earliest, pd.DataFrame):
+        earliest = earliest["year"].min()
+    first, latest = (
+        built.min() if earliest is None else earliest,
+        latest_year(inputs, prepared.network),
+    )
+    last = pd.concat([built, sites.loc[sites["role"] != "unattached", "year"]]).max()
+    if pd.notna(last) and latest - last > (latest - first) / 4:
+        yield (
+            f"The roads are taken to have gone on opening until {year_label(latest)}, where the "
+            f"periods end, though no site or known building year is later than {year_label(last)}. "
+            "That may make every road too late. Give the year by which all had opened, as "
+            "--latest or latest in [time]."
+        )
 
 
 def _unattached(prepared: Prepared) -> Iterator[str]:
