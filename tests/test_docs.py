@@ -54,7 +54,7 @@ def test_study_files_are_valid():
 def test_command_lines_are_understood():
     text = "\n".join(page.read_text("utf-8") for page in PAGES)
     lines = re.findall(
-        r"^(?:    )?chronovia ((?:run|check|init|demo|example|compare) [^#\n]*)", text, re.M
+        r"^(?:    )?chronovia ((?:run|check|init|demo|example|compare|when) [^#\n]*)", text, re.M
     )
     assert len(lines) > 5
     for name, *arguments in map(shlex.split, lines):

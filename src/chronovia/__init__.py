@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from chronovia.basics.errors import InputError
     from chronovia.basics.progress import Progress
     from chronovia.datasets.demo import write_demo
+    from chronovia.datasets.example import fetch_tunisia
     from chronovia.folder.loading import load
     from chronovia.folder.saving import save
     from chronovia.outputs import figures
@@ -28,6 +29,7 @@ __all__ = [
     "build_network",
     "check",
     "compare",
+    "fetch_tunisia",
     "figures",
     "load",
     "read_study",
@@ -46,6 +48,7 @@ _HOMES = {
     "build_network": "pipeline.run",
     "check": "pipeline.run",
     "compare": "pipeline.comparison",
+    "fetch_tunisia": "datasets.example",
     "load": "folder.loading",
     "read_study": "study.settings",
     "run": "pipeline.run",
