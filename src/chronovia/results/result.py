@@ -1,8 +1,6 @@
-"""The result of a run, and the questions that it can answer."""
+"""The result of a run, and its questions about the spread of the towns' status."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from html import escape
+from dataclasses import replace
 from typing import Any
 
 import geopandas as gpd
@@ -11,18 +9,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.basics.errors import refusal
 from chronovia.basics.years import period_columns
 from chronovia.engine import Routing, cascades
 from chronovia.engine.influence import rank_weights
-from chronovia.models.protocol import Explains, Model, Redraws, with_ability
-from chronovia.results import questions
-from chronovia.results.dating_words import ASK_FOR_EARLIEST
-from chronovia.results.describe import describe
-from chronovia.results.history import History
-from chronovia.results.look_up import matches, suggestion
-from chronovia.results.summary import Summary
-from chronovia.study.settings import Study
+from chronovia.models.protocol import Explains, Redraws, with_ability
+from chronovia.results.dated import DateQuestions
 from chronovia.study.sources import PAPER_WEIGHTS
 
 PER_SEGMENT = ("dates", "segments", "sensitivity", "ensemble")
@@ -44,8 +35,7 @@ def pairs_table(sites: pd.DataFrame, pairs: cascades.Pairs) -> pd.DataFrame:
     )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(DateQuestions):
     """The tables of a run, which have the columns of the files in a results folder.
 
     A table is ``None`` if its step did not run. Geometry is in longitude and latitude.
@@ -66,124 +56,6 @@ class Result:
     frames
         The inputs that were given as data frames and not as files.
     """
-
-    study: Study
-    record: Summary
-    segments: gpd.GeoDataFrame
-    sites: gpd.GeoDataFrame
-    parents: pd.DataFrame
-    repairs: gpd.GeoDataFrame
-    waterways: gpd.GeoDataFrame
-    model: Model
-    model_sites: pd.DataFrame
-    road_names: pd.DataFrame | None = None
-    dates: pd.DataFrame | None = None
-    roads: pd.DataFrame | None = None
-    survey: pd.DataFrame | None = None
-    contradictions: pd.DataFrame | None = None
-    evidence: gpd.GeoDataFrame | None = None
-    sensitivity: pd.DataFrame | None = None
-    stability: pd.DataFrame | None = None
-    ensemble: pd.DataFrame | None = None
-    history: History | None = None
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    frames: dict[str, pd.DataFrame] = field(default_factory=dict)
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        """What ``summary.json`` holds."""
-        return self.record.to_dict()
-
-    @property
-    def boundaries(self) -> tuple[int, ...]:
-        """The last year of each period."""
-        return self.record.boundaries
-
-    def describe(self) -> list[str]:
-        """Sum the run up in a few sentences."""
-        return describe(self.record, self.stability)
-
-    def __repr__(self) -> str:
-        return "\n".join(self.describe())
-
-    def _repr_html_(self) -> str:
-        items = "".join(f"<li>{escape(sentence)}</li>" for sentence in self.describe())
-        return f'<ul class="tex2jax_ignore mathjax_ignore">{items}</ul>'
-
-    def when(self, first: str, second: str | None = None) -> questions.When:
-        """Say when a named road opened, or when a road first joined two sites (names or ids).
-
-        The answer has ``year_early``, ``year``, ``year_late`` and ``segments``, and prints as
-        sentences.
-        """
-        history = self._history(in_years=True)
-        if second is None:
-            return questions.named_road(history, self._road(first))
-        sites = self.model_sites
-        start, end = self._positions([first, second])
-        return questions.journey(history, start, end, sites["name"].fillna(sites["id"]))
-
-    def chance_older(self, first: str | int, second: str | int) -> float:
-        """Give the chance that one road opened before another. Each is a name or a segment.
-
-        A named road counts from when half of it was open. The same year is not before.
-        """
-        history = self._history(in_years=False)
-        a, b = (
-            history.half_open(
-                history.stretches_of(self._road(road))
-                if isinstance(road, str)
-                else history.of_segment[[self._segment(road)]]
-            )
-            for road in (first, second)
-        )
-        return float(np.mean(a < b))
-
-    def answer(self, first: str, second: str | None = None) -> list[str]:
-        """Give the sentences of ``chronovia when``, which also takes two roads to compare."""
-        roads, sites = self._history(in_years=True).names.tolist(), self.model_sites
-        is_site = len(matches(first, [*sites["id"], *sites["name"].dropna()])) > 0
-        if second is None or is_site or not len(matches(first, roads)):
-            return list(self.when(first, second).sentences)
-        older, younger = self.chance_older(first, second), self.chance_older(second, first)
-        return [
-            *(self.when(road).sentences[0] for road in (first, second)),
-            f"The chance that {first} is the older is {older:.0%}.",
-            f"The chance that {second} is the older is {younger:.0%}.",
-        ]
-
-    def why(self, segment: int) -> pd.DataFrame:
-        """List what moved a segment's year, and by how many ``years``; negative is earlier.
-
-        The first row is where a road of which nothing is known starts. The column adds up to the
-        segment's likely year.
-        """
-        history = self._history(in_years=True)
-        stretch = history.of_segment[[self._segment(segment)]]
-        start = {"reason": ["A road of which nothing is known"], "years": history.start[stretch]}
-        moves = history.reasons(stretch).drop(columns="stretch")
-        return pd.concat([pd.DataFrame(start), moves], ignore_index=True).round(1)
-
-    def _history(self, *, in_years: bool) -> History:
-        if self.history is None:
-            raise refusal(
-                "These results have no dates.", "Run the study again, with the dating step."
-            )
-        if in_years and not self.history.is_anchored:
-            raise refusal(ASK_FOR_EARLIEST, "Then run the study again.")
-        return self.history
-
-    def _road(self, name: str) -> int:
-        names = self._history(in_years=False).names.tolist()
-        if len(found := matches(name, names)):
-            return int(found[0])
-        otherwise = "roads.csv lists them." if names else "Give their column as name under [roads]."
-        raise refusal(f"No road is named '{name}'.", suggestion(name, names, otherwise))
-
-    def _segment(self, segment: int) -> int:
-        if not 0 <= segment <= (last := self.record.counts.segments - 1):
-            raise refusal(f"There is no segment {segment}.", f"Give one from 0 to {last}.")
-        return segment
 
     def explain(self, segment: int) -> pd.DataFrame:
         """List the sites whose status may have come by a segment, the most important first.
@@ -277,30 +149,6 @@ class Result:
             for each in (weights, {})
         )
         return with_ranks - with_none
-
-    def site_id(self, site: object) -> str:
-        """Give the id of the site that has this id, or else this name."""
-        return str(self._ids[self._positions([site])[0]])
-
-    @cached_property
-    def _ids(self) -> pd.Index:
-        return pd.Index(self.model_sites["id"].to_numpy())
-
-    def _positions(self, sites: Any) -> Ints:
-        """Find sites, given by id or by name, in the model's order."""
-        wanted = pd.Index(sites).astype(str)
-        positions = np.array(self._ids.get_indexer(wanted))
-        for name in wanted[positions < 0].unique():
-            names = self.model_sites["name"].fillna("").tolist()
-            named = matches(name, names)
-            if len(named) > 1:
-                fix = f"Use an id: {', '.join(self._ids[named])}."
-                raise refusal(f"Several sites are named '{name}'.", fix)
-            if not len(named):
-                fix = suggestion(name, names, "Take it from the id column of the result's sites.")
-                raise refusal(f"No site has the id '{name}', nor that name.", fix)
-            positions[wanted == name] = named[0]
-        return positions
 
     def _pair_positions(self, pairs: pd.DataFrame) -> tuple[Ints, Ints]:
         return self._positions(pairs["parent"]), self._positions(pairs["child"])
