@@ -125,6 +125,16 @@ def test_regions_give_the_earliest_year_and_a_saved_study_finds_them(desk):
     assert "known for 2 of 2 regions" in " ".join(chronovia.check(out / "study.toml"))
 
 
+def test_columns_of_road_dates_that_the_study_leaves_out_are_pointed_to(desk):
+    file = desk.save("dated.gpkg", roads(year_built=[10, 20], Abandoned=[300, None]))
+    said = " ".join(desk.read(roads=file).understood)
+    assert 'set built = "year_built"' in said
+    assert 'set closed = "Abandoned"' in said
+    inputs = desk.read(roads={"path": file, "built": "year_built", "closed": "Abandoned"})
+    assert inputs.road_facts["built_to"].tolist() == [10, 20]
+    assert "is not used" not in " ".join(inputs.understood)
+
+
 def test_every_setting_is_described():
     def tables(model):
         return [model, *(table for child in model.__subclasses__() for table in tables(child))]

@@ -27,6 +27,8 @@ _USUAL = {
     "date_to": rf"(to|end|not after|taq|(end|to|latest|upper|max) ?{_WHEN}|{_WHEN} ?(to|end|max))"
     r"( ad| ce| bc ad| bce ce)?",
     "kind": r"(evidence |date )?(kind|type)( of evidence| of date)?|evidence|says|event",
+    "built": rf"({_WHEN} ?)?(built|opened|opening|constructed|construction)( ?{_WHEN})?|{_WHEN}",
+    "closed": rf"({_WHEN} ?)?(closed|closing|closure|abandoned)( ?{_WHEN})?",
     "road_name": r"(road|route|street|railway|line|via) ?name|itinerary|strassenname",
     "label": r"name|nom|nome|nombre",
 }

@@ -47,6 +47,7 @@ def read_road_facts(table: Table, source: Roads) -> pd.DataFrame:
     """Give each row its ``names``, and the first and last year in which it opened and closed."""
     count = len(table.cells)
     years = np.full((count, 2, 2), np.nan)
+    named = [table.column(x, key) for key in ("built", "closed") if (x := getattr(source, key))]
     for position, key in enumerate(("built", "closed")):
         if stated := getattr(source, key):
             column = table.column(stated, key)
@@ -55,6 +56,11 @@ def read_road_facts(table: Table, source: Roads) -> pd.DataFrame:
             table.note(f"{key} is '{column}', known for {known:,} {table.unit}s.")
             if key == "built" or not source.built:
                 check_era_columns(table, column, years[:, position, 0])
+        elif found := [x for x in headers.fitting(key, table.cells) if x not in named]:
+            table.note(
+                f"'{found[0]}' is not used. If it says when roads were {key}, "
+                f'set {key} = "{found[0]}" in [roads].'
+            )
     if source.built and source.closed:
         built, closed = table.column(source.built, "built"), table.column(source.closed, "closed")
         check_direction(table, built, years[:, 0, 0], closed, years[:, 1, 1])
