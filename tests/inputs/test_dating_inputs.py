@@ -135,6 +135,16 @@ def test_columns_of_road_dates_that_the_study_leaves_out_are_pointed_to(desk):
     assert "is not used" not in " ".join(inputs.understood)
 
 
+def test_polygons_are_not_laid_over_a_line_that_crosses_the_antimeridian(desk):
+    lines = roads(*roads().geometry, shapely.LineString([(179.5, -17), (-179.5, -17)]))
+    file = desk.save("world.gpkg", lines)
+    assert len(desk.read(roads={"path": file, "area": [9, 35, 11, 37]}).roads) == 2
+    assert "longitude 180" in desk.refusal(roads={"path": file, "area": [9, -20, 11, 37]})
+    regions = desk.save("regions.gpkg", roads(shapely.box(9, 35, 11, 37), annexed=[-100]))
+    time = {"earliest": {"path": regions, "date": "annexed"}}
+    assert "longitude 180" in desk.refusal(roads=file, time=time)
+
+
 def test_every_setting_is_described():
     def tables(model):
         return [model, *(table for child in model.__subclasses__() for table in tables(child))]

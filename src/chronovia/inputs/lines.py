@@ -69,6 +69,12 @@ def _is_line(parts: Shapes) -> np.typing.NDArray[np.bool_]:
     return np.asarray(lines & (shapely.length(parts) > 0))
 
 
+def crosses_180(lines: Shapes) -> np.typing.NDArray[np.bool_]:
+    """Mark the lines that cross the antimeridian, which polygons would meet the long way round."""
+    west, _, east, _ = shapely.bounds(lines).T
+    return np.asarray(east - west > 180)
+
+
 def _clip(lines: Shapes, area: shapely.Geometry) -> tuple[Shapes, Ints]:
     shapely.prepare(area)
     touching = np.flatnonzero(shapely.intersects(area, lines))
@@ -145,6 +151,9 @@ def read_lines(
         fix = "Choose a file or layer of lines. The roads come first, and then the sites."
         raise refusal("This holds no lines.", fix, table.file)
     if area is not None:
+        if shapely.intersects(area, lines[crosses_180(lines)]).any():
+            cause = "area cannot cut a line that crosses longitude 180."
+            raise refusal(cause, "Choose the roads with where, or clip them in QGIS.", table.file)
         lines, inside = _clip(lines, area)
         owner = owner[inside]
         if not len(lines):

@@ -14,7 +14,7 @@ from chronovia.inputs import files
 from chronovia.inputs.crs import LONLAT, parse_crs
 from chronovia.inputs.data import Inputs, RoadImage
 from chronovia.inputs.image import pixel_centres, read_image
-from chronovia.inputs.lines import read_lines, read_polygons
+from chronovia.inputs.lines import crosses_180, read_lines, read_polygons
 from chronovia.inputs.opening import open_source, verified
 from chronovia.inputs.overlap import check_overlap
 from chronovia.inputs.places import P, PlaceRows, read_places
@@ -118,6 +118,9 @@ def read_inputs(study: Study, frames: Mapping[str, pd.DataFrame] | None = None) 
         _check_plane(study.roads.measure_crs)
     with findings.gather():
         earliest, time = _read_span(study.time, findings)
+        if isinstance(time.earliest, Regions) and shapes is not None and crosses_180(shapes).any():
+            cause = "Regions cannot be matched with roads that cross longitude 180."
+            raise refusal(cause, "Give one date for the whole map.", place="[time] earliest")
 
     waters, sources, lost = [], [], []
     for number, source in enumerate(study.waterways):
