@@ -86,6 +86,7 @@ def test_the_chance_of_being_older(result):
     ("names", "message"),
     [
         (["Via Rekta"], "Did you mean 'Via Recta'"),
+        (["West"], "is a site, not a road"),
         (["Longa"], "Did you mean 'Via Longa'"),
         (["West", "Midle"], "Did you mean 'Middle'"),
         (["West", "Island"], "No road on the map joins West and Island"),
@@ -112,6 +113,7 @@ def test_the_command_answers_from_a_stored_folder(result, tmp_path):
     assert ask("West", "End").output.strip() == str(result.when("West", "End"))
     assert ask("Via Recta").output.strip() == str(result.when("Via Recta"))
     assert "Via Recta is the older is 100%" in ask("Via Recta", "Via Longa").output
+    assert ask("Via", "Recta").output == ask("Via Recta").output
     assert ask("Via Rekta").exit_code == 2
 
 

@@ -24,6 +24,12 @@ def test_the_via_appia_is_old_and_a_slip_on_the_via_aemilia_is_found(shared):
     assert worst.expected["Via Aemilia"] < 0
 
 
+def test_a_road_that_ends_at_the_edge_of_a_town_has_reached_it(shared):
+    study = shared / "data" / "dated" / "roman-italy" / "study.toml"
+    result = chronovia.run(study, steps="dating", time={"earliest": "350 BC"})
+    assert result.when("Roma", "Capua").year == -312
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("trial", TARGETS)
 def test_the_targets_are_met_on_the_networks_that_the_weights_came_from(shared, trial):

@@ -14,6 +14,7 @@ import chronovia
 ROADS, TOWNS = province(side=8)
 YEARS = ["year_early", "year", "year_late"]
 LINE = 36
+BUILT_BY = items_on(ROADS, [LINE], None, "built").assign(date_to=200)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def test_every_segment_has_ordered_years_in_the_span_and_chances_that_agree(bare
     assert "could not be measured" in str(bare)
 
 
-@pytest.mark.parametrize("evidence", [None, items_on(ROADS, [LINE], 200)])
+@pytest.mark.parametrize("evidence", [None, items_on(ROADS, [LINE], 200), BUILT_BY])
 def test_without_an_anchor_there_is_only_an_order(evidence):
     result = date(ROADS, TOWNS, evidence, time={})
     assert result.dates.filter(regex="^year|^opened").isna().all(axis=None)
@@ -59,7 +60,8 @@ def test_without_an_anchor_there_is_only_an_order(evidence):
 def test_one_known_building_year_is_an_anchor():
     result = date(ROADS, TOWNS, items_on(ROADS, [LINE], 300, "built"), time={"latest": LAST})
     assert years(result, [LINE]).tolist() == [[300, 300, 300]]
-    assert result.record.dating.earliest == 100  # as long before it as the span runs on after
+    assert result.record.dating.earliest <= 100  # at least as long before it as the span runs after
+    assert result.contradictions.empty
     assert "too few known dates" in str(result)
 
 
@@ -83,7 +85,7 @@ def test_earliest_differs_by_region_and_the_nearest_region_serves_the_rest(tmp_p
     result = date(
         ROADS, TOWNS, time=TIME | {"earliest": {"path": tmp_path / "p.gpkg", "date": "annexed"}}
     )
-    east = result.dates[result.segments.bounds.minx > 0.7]
+    east = result.dates[result.segments.bounds.maxx > 0.7]
     assert east.year_early.min() >= 300
     assert (east.opened_200 == 0).all()
     assert result.dates.year.min() < 300
@@ -156,6 +158,12 @@ def test_one_slip_is_set_aside_listed_and_drags_nothing():
     ]
     without = date(ROADS, TOWNS, right[lines != LINE + 1])
     np.testing.assert_allclose(years(result), years(without), atol=2)
+
+
+@pytest.mark.parametrize("kinds", [["in use", "not yet"], ["built", "built"]])
+def test_two_items_that_cannot_both_hold_are_both_listed(kinds):
+    result = date(ROADS, TOWNS, items_on(ROADS, [LINE, LINE], [150, 400], kinds))
+    assert sorted(result.contradictions.row) == [0, 1]
 
 
 def test_every_row_of_evidence_is_accounted_for():

@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.graphs import chain_sides, chains, edges_at
@@ -81,6 +83,18 @@ class Stretches:
 
     def __len__(self) -> int:
         return len(self.km)
+
+    def ends_in_towns(self, town_km: float) -> Ints:
+        """Give ``ends``, with the nodes within that distance of a site, by road, as its own.
+
+        A town is not a point, so roads that come this near it have reached it and each other.
+        """
+        size, towns = len(self.places), np.unique(self.site_node[self.site_node >= 0])
+        short = np.flatnonzero(self.km <= town_km)
+        short = short[np.unique(self.ends[short], axis=0, return_index=True)[1]]
+        graph = csr_array((self.km[short], self.ends[short].T), shape=(size, size))
+        town = dijkstra(graph, False, towns, True, limit=town_km, min_only=True)[2]
+        return np.where(town < 0, np.arange(size), town)[self.ends]
 
     @cached_property
     def middle(self) -> Floats:

@@ -49,15 +49,14 @@ def describe_dates(runs: pd.DataFrame) -> Iterator[str]:
     first = runs["run"].iloc[0]
     for run in runs.iloc[1:].itertuples():
         if np.isnan(run.year_change):
+            undated = first if pd.isna(runs["median_year"].iloc[0]) else run.run
             yield (
-                f"Only the order of the roads can be compared, since {run.run} or {first} has no "
-                f"years. On a scale from 0 to 1, it differs by {run.order_change:.2f} on average."
+                f"{undated} has no years, so only the order of the roads is compared. On a scale "
+                f"from 0 to 1, {run.run} differs from {first} by {run.order_change:.2f} on average."
             )
             continue
-        shift = round(run.year_shift)
-        way = f", and are {abs(shift):,} {'later' if shift > 0 else 'earlier'} on the whole" * bool(
-            shift
-        )
+        shift, side = abs(round(run.year_shift)), "later" if run.year_shift > 0 else "earlier"
+        way = f", and are {counted(shift, 'year')} {side} on the whole" if shift else ""
         yield (
             f"The likely years of {run.run} differ from those of {first} by "
             f"{counted(round(run.year_change), 'year')} on average{way}. The 80% ranges overlap on "

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from chronovia.analysis.held_out import RANGE, HeldOut
-from chronovia.basics.arrays import Ints, evenly
+from chronovia.basics.arrays import Bools, Ints, evenly
 from chronovia.basics.years import year_label, year_span
 from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
 from chronovia.pipeline.known import Known
@@ -16,6 +16,8 @@ IMPROBABLE = 0.02
 """An item is listed if the other roads give it less than this chance."""
 FAR_OUT, UNLIKELY = 0.4, 0.2
 """So is one that lies this share of the span from the likely year, with less than this chance."""
+FEWEST_SOURCES = 5
+"""With fewer, an item has too little around it to be called improbable."""
 
 Tested = Mapping[str, tuple[Estimate, HeldOut]]
 """The estimates of "opening" and perhaps "closing", each with its held-out test."""
@@ -39,7 +41,7 @@ def contradictions(
 
 
 def _suspects(estimate: Estimate, found: HeldOut) -> pd.DataFrame:
-    """Judge each source by its middling stretch, and any part that was set aside by itself.
+    """Judge each source by its middling stretch, and any part that is in doubt by itself.
 
     Its harm is the years by which it is off, times the road that it dates, times a doubt that falls
     as its chance rises. An item of evidence counts as one typical run of road.
@@ -54,16 +56,28 @@ def _suspects(estimate: Estimate, found: HeldOut) -> pd.DataFrame:
         source=items.source,
         stretch=items.stretch,
         chance=chance,
-        set_aside=estimate.is_set_aside,
+        doubted=estimate.is_set_aside | _clashes(estimate),
+        set_aside=estimate.is_set_aside & ~(items.is_drawn & prior.allows(items)),
         off=off,
         km=np.where(items.is_drawn, stretches.km[items.stretch], stretches.typical_km),
     )
     table = table.dropna(subset="chance").sort_values("chance", kind="stable")
-    parts = table.groupby(["source", "set_aside"])
+    parts = table.groupby(["source", "doubted"])
     table["harm"] = table["off"] * parts["km"].transform("sum") / (1 + table["chance"] / IMPROBABLE)
     table = table[parts.cumcount() == parts["km"].transform("size") // 2]
     is_far = (table["chance"] < UNLIKELY) & (table["off"] > FAR_OUT * np.ptp(prior.years))
-    return table[table["set_aside"] | is_far | (table["chance"] < IMPROBABLE)]
+    has_company = len(np.unique(items.source)) >= FEWEST_SOURCES
+    return table[table["doubted"] | ((is_far | (table["chance"] < IMPROBABLE)) & has_company)]
+
+
+def _clashes(estimate: Estimate) -> Bools:
+    """Mark the items that another on the same stretch rules out, by more than a little."""
+    items, own = estimate.items, estimate.own
+    first, last = np.full(len(estimate.first), -np.inf), np.full(len(estimate.first), np.inf)
+    np.maximum.at(first, own.stretch, own.first)
+    np.minimum.at(last, own.stretch, own.last)
+    gap = np.maximum(first[items.stretch] - items.last, items.first - last[items.stretch])
+    return np.asarray(items.is_placed & (gap > 1 + 0.02 * np.ptp(estimate.chances.prior.years)))
 
 
 def evidence_use(known: Known, tested: Tested, evidence: pd.DataFrame | None) -> pd.Series:

@@ -81,7 +81,8 @@ def dating(prepared: Prepared, advance: Advance) -> Dated:
     years = tables.read_off(
         opening, closing, prepared.inputs.boundaries, seed, part_of(advance, 3, 4)
     )
-    history = tables.history(years, stretches, names, known.sources, span)
+    town_km = min(prepared.inputs.study.sites.reach_km / 8, 1)  # less on a town plan
+    history = tables.history(years, stretches, names, known.sources, span, town_km)
     dates = tables.dates_table(years, stretches, facts["name"], prepared.inputs.boundaries, span)
     spots = tables.spots(prepared.network.segments, stretches)
     suspects = contradictions(tested, known.sources, spots)[: None if span.is_anchored else 0]
@@ -159,7 +160,7 @@ def _tests(
     was_open = int(np.count_nonzero(found.years[stones, 1] <= items.last[stones]))
     return figures | {
         "dated_roads": len(np.unique(road[items.stretch[items.is_date & ~is_site]])),
-        "bounds": len(np.unique(items.source[~items.is_date])),
+        "bounds": len(np.unique(items.source[~items.is_date & ~items.is_drawn])),
         "stones_tested": int(stones.sum()),
         "stones_open": was_open if stone_roads >= FEWEST_ROADS else None,
         "repeated_sites": int(known.table["is_site"].sum()),

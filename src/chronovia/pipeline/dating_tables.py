@@ -107,7 +107,12 @@ def dates_table(
 
 
 def history(
-    years: Years, stretches: Stretches, names: Names, sources: pd.DataFrame, span: Span
+    years: Years,
+    stretches: Stretches,
+    names: Names,
+    sources: pd.DataFrame,
+    span: Span,
+    town_km: float,
 ) -> History:
     """Keep what later questions need."""
     reasons = years.reasons
@@ -117,7 +122,7 @@ def history(
         is_anchored=span.is_anchored,
         years=years.histories,
         of_segment=stretches.of_segment,
-        ends=stretches.ends,
+        ends=stretches.ends_in_towns(town_km),
         km=stretches.km,
         site_node=stretches.site_node,
         names=np.array(names.names, str),

@@ -10,7 +10,7 @@ from chronovia.basics.arrays import Floats
 from chronovia.basics.years import year_label
 from chronovia.inputs.data import Inputs
 from chronovia.network.stretches import Stretches
-from chronovia.pipeline.defaults import latest_year
+from chronovia.pipeline.defaults import is_beside_a_road, latest_year
 from chronovia.pipeline.known import Known
 from chronovia.pipeline.preparation import Prepared
 
@@ -28,48 +28,55 @@ class Span(NamedTuple):
 
 def opening_span(prepared: Prepared, stretches: Stretches, known: Known) -> Span:
     """Without ``earliest``, start before the first known year by as much as more might reveal."""
-    inputs, built = prepared.inputs, known.years("built")
-    latest = latest_year(inputs, prepared.network)
+    inputs, latest = prepared.inputs, latest_year(prepared.inputs, prepared.network)
     if isinstance(inputs.earliest, pd.DataFrame):
-        earliest = _by_region(prepared, stretches, inputs.earliest)
-        return Span(earliest.clip(max=latest), latest, True)
+        return Span(_by_region(prepared, stretches, inputs.earliest), latest, True)
     if inputs.earliest is not None:
         return Span(np.full(len(stretches), float(inputs.earliest)), latest, True)
     first = known.years("built", "in use", "closed").min(initial=latest)
-    years = prepared.sites["year"][prepared.sites["role"] != "unattached"].dropna()
-    spread = max(latest - first, np.std(years.to_numpy(float)) if len(years) else 0, 10)
-    first -= np.ceil(spread / max(len(np.unique(built)), 1))
-    return Span(np.full(len(stretches), first), latest, bool(known.opening(np.inf).is_date.any()))
+    years = prepared.sites["year"][prepared.sites["role"] != "unattached"].dropna().to_numpy(float)
+    of_sites = np.ptp(np.quantile(years, [0.05, 0.95])) if len(years) else 0
+    first -= np.ceil(max(latest - first, of_sites, 10) / max(len(set(known.years("built"))), 1))
+    return Span(np.full(len(stretches), first), latest, _has_building_year(prepared))
+
+
+def _has_building_year(prepared: Prepared) -> bool:
+    """Say whether some road's opening is known from both sides, which anchors the rest."""
+    inputs, network = prepared.inputs, prepared.network
+    if inputs.evidence is not None:
+        built = inputs.evidence[inputs.evidence["kind"] == "built"].dropna(subset="year_from")
+        if is_beside_a_road(built, inputs, network).any():
+            return True
+    return bool(network.facts["built_from"].notna().any())
 
 
 def describe_span(prepared: Prepared) -> str:
     """Say, before any road is dated, what years the roads will get."""
     inputs = prepared.inputs
-    latest, earliest = year_label(latest_year(inputs, prepared.network)), inputs.earliest
-    has_built = prepared.network.facts["built_to"].notna().any() or (
-        inputs.evidence is not None and (inputs.evidence["kind"] == "built").any()
-    )
-    if earliest is None and not has_built:
-        return (
-            'Dates: the roads will get only an order. For years, give earliest, such as "350 BC".'
-        )
-    start = "a little before the first known building year"
-    if earliest is not None:
-        start = (
-            year_label(earliest) if isinstance(earliest, int) else "their region's earliest year"
-        )
+    if isinstance(inputs.earliest, pd.DataFrame):
+        start = "their region's earliest year"
+    elif inputs.earliest is not None:
+        start = year_label(inputs.earliest)
+    elif _has_building_year(prepared):
+        start = "before the first known building year"
+    else:
+        return 'Dates: the roads will get only an order. For years, give earliest, as in "350 BC".'
+    latest = year_label(latest_year(inputs, prepared.network))
     return f"Dates: the roads will be dated from {start} to {latest}."
 
 
 def _by_region(prepared: Prepared, stretches: Stretches, regions: pd.DataFrame) -> Floats:
-    """Give each stretch the first year of the regions that it touches, or else of the nearest."""
-    lines, year = prepared.network.segments.geometry.to_numpy(), regions["year"].to_numpy(float)
-    shapes, earliest = regions.geometry.to_numpy(), np.full(len(stretches), np.inf)
-    region, segment = shapely.STRtree(lines).query(shapes, "intersects")
-    np.minimum.at(earliest, stretches.of_segment[segment], year[region])
-    outside = np.flatnonzero(np.isinf(earliest)[stretches.of_segment])
-    segment, region = shapely.STRtree(shapes).query_nearest(lines[outside])
-    np.minimum.at(earliest, stretches.of_segment[outside[segment]], year[region])
+    """Give each stretch the latest year along it: at a place, its oldest or nearest region's."""
+    ends = prepared.network.segments[["lon0", "lat0", "lon1", "lat1"]].to_numpy().reshape(-1, 2)
+    points, shapes = shapely.points(ends), regions.geometry.to_numpy()
+    year, at_end = regions["year"].to_numpy(float), np.full(len(ends), np.inf)
+    region, point = shapely.STRtree(points).query(shapes, "intersects")
+    np.minimum.at(at_end, point, year[region])
+    outside = np.flatnonzero(np.isinf(at_end))
+    point, region = shapely.STRtree(shapes).query_nearest(points[outside])
+    np.minimum.at(at_end, outside[point], year[region])
+    earliest = np.full(len(stretches), -np.inf)
+    np.maximum.at(earliest, np.repeat(stretches.of_segment, 2), at_end)
     return earliest
 
 

@@ -45,10 +45,13 @@ class DateQuestions(Contents):
 
     def answer(self, first: str, second: str | None = None) -> list[str]:
         """Give the sentences of ``chronovia when``, which also takes two roads to compare."""
-        roads, sites = self._history(in_years=True).names.tolist(), self.model_sites
-        is_site = len(matches(first, [*sites["id"], *sites["name"].dropna()])) > 0
-        if second is None or is_site or not len(matches(first, roads)):
+        roads = self._history(in_years=True).names.tolist()
+        if second is not None and len(matches(f"{first} {second}", roads)):  # typed without quotes
+            first, second = f"{first} {second}", None
+        if second is None or self._is_site(first) or not len(matches(first, roads)):
             return list(self.when(first, second).sentences)
+        if self._road(first) == self._road(second):
+            return list(self.when(first).sentences)
         older, younger = self.chance_older(first, second), self.chance_older(second, first)
         return [
             *(self.when(road).sentences[0] for road in (first, second)),
@@ -77,9 +80,15 @@ class DateQuestions(Contents):
             raise refusal(ASK_FOR_EARLIEST, "Then run the study again.")
         return self.history
 
+    def _is_site(self, name: str) -> bool:
+        sites = self.model_sites
+        return len(matches(name, [*sites["id"], *sites["name"].dropna()])) > 0
+
     def _road(self, name: str) -> int:
         names = self._history(in_years=False).names.tolist()
         if len(found := matches(name, names)):
             return int(found[0])
+        if self._is_site(name):
+            raise refusal(f"'{name}' is a site, not a road.", "Name a second site to join it to.")
         otherwise = "roads.csv lists them." if names else "Give their column as name under [roads]."
         raise refusal(f"No road is named '{name}'.", suggestion(name, names, otherwise))

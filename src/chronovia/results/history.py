@@ -36,6 +36,7 @@ class History:
         Each stretch's opening year in each history.
     of_segment, ends, km, site_node
         Each segment's stretch; each stretch's two nodes and length; each site's node, or -1.
+        The nodes within a town count as one.
     names, named
         The roads' names, and sorted rows of a position in those and a stretch that bears it.
     start, moves

@@ -45,7 +45,7 @@ def named_road(history: History, name: int) -> When:
     stretch = history.stretches_of(name)
     road = history.named_roads(name).iloc[0]
     years, km = [int(road[key]) for key in YEARS], float(road["length_km"])
-    sentences = [f"{road['name']} ({km:,.0f} km): half of it was open in {range_words(*years)}."]
+    sentences = [f"{road['name']} ({_km(km)}): half of it was open in {range_words(*years)}."]
     first, last = (
         [int(road[f"{end}_{key}"]) for key in ("early", "year", "late")]
         for end in ("first", "last")
@@ -90,9 +90,13 @@ def journey(history: History, start: int, end: int, site_names: pd.Series) -> Wh
     km = float(history.km[way].sum())
     sentences = (
         f"A road first joined {listing(names)} in {range_words(early, year, late)}.",
-        f"The likeliest way is {km:,.0f} km long{_landmarks(history, way, passed, site_names)}.",
+        f"The likeliest way is {_km(km)} long{_landmarks(history, way, passed, site_names)}.",
     )
     return When(early, year, late, _segments(history, way), km, sentences)
+
+
+def _km(km: float) -> str:
+    return f"{km:,.0f} km" if km >= 10 else f"{km:.2g} km"
 
 
 def _segments(history: History, stretch: Ints) -> tuple[int, ...]:
