@@ -122,7 +122,7 @@ def test_the_folder_holds_the_names_that_users_rely_on(project):
 
 
 def test_every_file_column_and_key_is_documented(project):
-    roads = gpd.read_file(project / "roads.geojson")[["id", "geometry"]]
+    roads = gpd.read_file(project / "roads.geojson")[["id", "name", "geometry"]]
     roads["year"] = np.random.default_rng(0).integers(1, 300, len(roads))
     folder = project / "dated"
     settings = {"roads": {"path": roads, "built": "year"}}
