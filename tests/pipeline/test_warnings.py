@@ -79,6 +79,14 @@ def test_one_late_stone_that_would_make_every_road_late():
     assert not warnings(time={"earliest": -100})
 
 
+def test_an_earliest_that_has_lost_its_era():
+    dated = {"lines": roads(year=[-40, 70]), "roads": {"built": "year"}}
+    assert "after 1 of the 2 known" in warnings(**dated, time={"earliest": 50, "latest": 90})
+    assert not warnings(**dated, time={"earliest": "50 BC", "latest": 90})
+    with pytest.raises(chronovia.InputError, match="needs its era"):
+        warnings(time={"earliest": 350})
+
+
 def regions(folder, west, east):
     boxes = [shapely.box(9, 35, 10.1, 37), shapely.box(10.1, 35, 11, 37), shapely.box(0, 0, 1, 1)]
     roads(*boxes, annexed=[west, east, "AD 900"]).to_file(folder / "regions.gpkg")

@@ -99,6 +99,7 @@ def latest_year(inputs: Inputs, network: Network) -> int:
         end = "the last period's end" if inputs.latest is None else "latest"
         cause = f"earliest{where} ({year_label(first)}) is not before {end} ({year_label(latest)})."
         fix = "Give latest a later year, by which every road had opened."
+        fix += ' A year BC needs its era, as in "350 BC".' if first > 0 else ""
         raise refusal(cause, fix, place="[time]")
     return latest
 

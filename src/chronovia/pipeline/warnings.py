@@ -34,6 +34,7 @@ def notices(prepared: Prepared) -> list[str]:
         found += _unscored(prepared)
     if "dating" in wanted_steps(inputs.study):
         found += [*_outside_the_regions(prepared), *_unfounded_latest(prepared)]
+        found += _built_before_earliest(prepared)
     return [*(WARNING + sentence for sentence in found), *inputs.notes]
 
 
@@ -49,6 +50,18 @@ def _outside_the_regions(prepared: Prepared) -> Iterator[str]:
             f"{share:.0%} of the road lies in no region that has a date for earliest, and takes "
             "the date of the nearest that has. Give every region a date, or cut the roads with "
             "area in [roads]."
+        )
+
+
+def _built_before_earliest(prepared: Prepared) -> Iterator[str]:
+    if not isinstance(earliest := prepared.inputs.earliest, int):
+        return
+    built = building_years(prepared.inputs, prepared.network)
+    if 4 * (before := (built < earliest).sum()) > len(built):
+        yield (
+            f"earliest is {year_label(earliest)}, after {before:,} of the "
+            f"{counted(len(built), 'known building year')}, which the dating must then set aside. "
+            f"The first is {year_label(built.min())}. Check earliest, and its era."
         )
 
 
