@@ -9,22 +9,14 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from harness import header, row
 from synthetic import islands, lattice, long_line, tree, write_map, write_town_plan
 
 import chronovia
+from chronovia.study.settings import STEPS as ALL_STEPS
 
-STEPS = [
-    "read",
-    "network",
-    "activation",
-    "dating",
-    "validation",
-    "fit",
-    "calibration",
-    "sensitivity",
-    "stability",
-]
+STEPS = ["read", "network", *ALL_STEPS[: ALL_STEPS.index("ensemble")]]
 SEGMENTS = 20_000
 
 
@@ -62,9 +54,11 @@ def cpu_seconds(write, scale):
 
 if __name__ == "__main__":
     cpu_seconds(lambda folder, _: write_map(folder, lattice, 2000), 1)  # loads the kernels
-    header("Map", *(step.capitalize() for step in STEPS))
-    for name in sys.argv[1:] or MAPS:
-        small, large = cpu_seconds(MAPS[name], 1), cpu_seconds(MAPS[name], 10)
-        row(f"{name}, s", *small)
-        row("Ten times that, s", *large)
-        row("Ratio", *(after / before for before, after in zip(small, large, strict=True)))
+    names = sys.argv[1:] or list(MAPS)
+    # The two sizes of a map run one after the other, so that a busy spell slows both alike.
+    seconds = [[cpu_seconds(MAPS[name], scale) for scale in (1, 10)] for name in names]
+    small, large = np.swapaxes(seconds, 0, 1)
+    for title, table in (("CPU seconds, larger map", large), ("Times as long", large / small)):
+        header(title, *names)
+        for step, cells in zip(STEPS, table.T, strict=True):
+            row(step.capitalize(), *(f"{cell:.1f}" for cell in cells))
