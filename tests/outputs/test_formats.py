@@ -47,3 +47,14 @@ def test_the_summary_loses_nothing(folder):
 def test_figures_and_report_are_drawn_from_it(folder):
     chronovia.save(chronovia.load(folder), folder)
     assert (folder / "report.html").is_file()
+
+
+def test_stored_dates_answer_questions(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-2.zip"), tmp_path)
+    loaded = chronovia.load(tmp_path / "results")
+    for name in ("dates", "roads", "survey", "contradictions"):
+        numbers = pd.read_csv(tmp_path / "results" / f"{name}.csv").select_dtypes("number")
+        assert len(numbers)
+        assert_allclose(getattr(loaded, name)[list(numbers)].astype(float), numbers, atol=1e-7)
+    assert loaded.when("Via Recta").year == loaded.when("West", "Middle").year == 20
+    assert loaded.why(3).years.sum() == pytest.approx(loaded.dates.year[3], abs=0.6)
