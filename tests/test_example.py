@@ -49,7 +49,7 @@ def test_the_published_files_match_the_pinned_checksums_and_study(tmp_path, serv
     source = shared / "data" / "tunisia"
     file = example.fetch_tunisia(tmp_path, serve(source).url)
     reference = tmp_path / "reference.toml"
-    reference.write_bytes((source / "study.toml").read_bytes())
+    reference.write_bytes((source / "study.toml").read_bytes() + b'[time]\nearliest = "146 BC"')
     assert read_study(file).model_copy(update={"title": None}) == read_study(reference)
     assert "10.5281/zenodo.11234840" in file.read_text("utf-8")
     for name in example.SHA256:

@@ -260,3 +260,19 @@ def test_the_smallest_maps_get_dates(wkt, kind):
     result = date(roads, town, town.assign(lon=0.2, date=300, kind=kind))
     assert result.dates.year.between(FIRST, LAST).all()
     assert result.evidence.dating.tolist() == ["used"]
+
+
+def test_with_default_periods_a_late_stone_makes_no_road_later_and_the_study_repeats(tmp_path):
+    usual = date(ROADS, TOWNS, time={"earliest": FIRST})
+    stone = items_on(ROADS, [LINE], TOWNS.date.max() + 120)
+    result = date(ROADS, TOWNS, stone, time={"earliest": FIRST})
+    assert result.boundaries[-1] > usual.boundaries[-1]
+    assert result.record.dating.latest == TOWNS.date.max()
+    np.testing.assert_array_equal(years(result), years(usual))
+    chronovia.save(result, tmp_path, figures=False, report=False)
+    np.testing.assert_array_equal(years(chronovia.run(tmp_path / "study.toml")), years(usual))
+
+
+def test_where_the_sites_are_older_than_the_roads_the_span_runs_halfway_to_the_last_stone():
+    result = date(ROADS, TOWNS, items_on(ROADS, [LINE], 900), time={"earliest": 500})
+    assert result.record.dating.latest == 700

@@ -58,28 +58,49 @@ def choose_periods(inputs: Inputs, network: Network) -> Inputs:
     """Where the study leaves the periods open, take them from the dates that take part.
 
     They start at the earliest attached site. They run on to the last of those sites, of the
-    evidence beside a road, of the known building years and of ``latest``.
+    evidence beside a road, of the known building and closing years and of ``latest``.
     """
     if not inputs.has_default_periods:
         return inputs
     attached = inputs.sites["year"].iloc[np.unique(network.link_site)].dropna()
     if attached.empty:
         return with_periods(inputs, inputs.boundaries)
-    years = [attached, network.segments["built"]]
-    # Unless it is given, the last boundary is the year by which every road had opened, and the
-    # closing of a road says nothing of that.
-    if inputs.latest is not None:
-        closed = (network.facts["closed_from"] + network.facts["closed_to"]) // 2
-        years += [pd.Series([inputs.latest], dtype="Int64"), closed]
+    closed = (network.facts["closed_from"] + network.facts["closed_to"]) // 2
+    years = [attached, network.segments["built"], closed, pd.Series([inputs.latest], dtype="Int64")]
+    items = pd.DataFrame({"year": pd.Series(dtype="Int64"), "kind": ""})
     if inputs.evidence is not None:
         items = inputs.evidence.assign(
             year=inputs.evidence["year"] + (inputs.evidence["kind"] == "not yet")
         )
-        counts = (items["kind"] != "closed") | (inputs.latest is not None)
-        later = items[counts & (items["year"] > pd.concat(years).max()).fillna(False)]
-        years.append(later["year"][is_beside_a_road(later, inputs, network)])
-    last = pd.concat(years).max()
+        items = items[(items["year"] > attached.max()).fillna(False)]
+        items = items[is_beside_a_road(items, inputs, network)]
+    last = pd.concat([*years, items["year"]]).max()
+    if inputs.latest is None:
+        inputs = _with_latest(inputs, network, int(attached.max()), items)
     return with_periods(inputs, default_boundaries(int(attached.min()), int(last)))
+
+
+def _with_latest(inputs: Inputs, network: Network, last_site: int, items: pd.DataFrame) -> Inputs:
+    """End the building of roads with the last sign of growth, and not with the default periods.
+
+    Those are rounded up and run on to the last stone, which would make every road late. Only where
+    growth shows in less than half of the time to the last stone does the span run on, to that half.
+    """
+    built = building_years(inputs, network)
+    start = (
+        inputs.earliest["year"].max()
+        if isinstance(inputs.earliest, pd.DataFrame)
+        else inputs.earliest
+    )
+    latest = max([last_site, *built, *items["year"][items["kind"] == "not yet"]])
+    if start is not None:
+        last_stone = max([latest, *items["year"][items["kind"] == "in use"]])
+        latest = max(latest, (start + last_stone + 1) // 2)
+        if latest <= start:
+            return inputs
+    latest = int(latest) or 1  # the calendar has no year 0
+    time = inputs.study.time.model_copy(update={"latest": latest})
+    return replace(inputs, latest=latest, study=inputs.study.model_copy(update={"time": time}))
 
 
 def latest_year(inputs: Inputs, network: Network) -> int:

@@ -22,7 +22,7 @@ class DateQuestions(Contents):
         """
         history = self._history(in_years=True)
         if second is None:
-            return questions.named_road(history, self._road(first))
+            return questions.named_road(history, self._road(str(first)))
         sites = self.model_sites
         start, end = self._positions([first, second])
         return questions.journey(history, start, end, sites["name"].fillna(sites["id"]))
