@@ -78,17 +78,25 @@ def write_folder(
     with staged(folder, KIND, keep=input_files(result)) as stage:
         with tracker.step("writing"):
             _write_data(result, stage, folder)
+        # The report needs only the charts, so it can be written while the maps are drawn.
+        charts = figures.wait_for_charts() if figures and report else None
+        if charts:
+            _write_report(result, stage, charts, tracker)
         if figures:
             with tracker.step("figures"):
                 figures.collect(result, stage / "figures", tracker.advance)
-        if report:
-            with tracker.step("report"):
-                from chronovia.outputs.report import write_report
-
-                write_report(result, stage / "report.html", figures=stage / "figures")
+        if report and not charts:
+            _write_report(result, stage, stage / "figures", tracker)
         record = record.model_copy(update={"seconds": seconds | tracker.seconds})
         (stage / "summary.json").write_bytes(f"{record.to_json()}\n".encode())
     return replace(result, record=record)
+
+
+def _write_report(result: Result, stage: Path, charts: Path, tracker: Tracker) -> None:
+    with tracker.step("report"):
+        from chronovia.outputs.report import write_report
+
+        write_report(result, stage / "report.html", figures=charts)
 
 
 def _write_data(result: Result, stage: Path, folder: Path) -> None:

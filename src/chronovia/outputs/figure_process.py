@@ -33,6 +33,7 @@ _LATER_PARTS = (
     "survey",
 )
 """What the figures take from the steps that follow the activation."""
+_LAST_CHART = "rho_sweep"
 
 
 class Stage(IntEnum):
@@ -83,9 +84,14 @@ class FigureProcess(ExitStack):
             theirs.close()
             self._pipe = ours
 
+    def wait_for_charts(self) -> Path | None:
+        """Give a folder that holds the report's charts, if the second process draws them."""
+        is_drawn = any(name == _LAST_CHART for name, _, _ in self._reports())
+        return self._scratch / "figures" if is_drawn else None
+
     def collect(self, result: Result, folder: Path, advance: Callable[[int, int], None]) -> None:
         """Wait for all the figures, and put them in a folder."""
-        for done, total in self._reports():
+        for _, done, total in self._reports():
             advance(done, total)
             if done == total:
                 shutil.copytree(self._scratch / "figures", folder, copy_function=shutil.move)
@@ -94,8 +100,8 @@ class FigureProcess(ExitStack):
 
         write_planned(plan_figures(result), folder, result.study.figures.formats, advance)
 
-    def _reports(self) -> Iterator[tuple[int, int]]:
-        """Yield the number of figures that are done, and of all, until the process ends."""
+    def _reports(self) -> Iterator[tuple[str, int, int]]:
+        """Yield each finished figure's name, its number and that of all, until the process ends."""
         with suppress(EOFError, ConnectionError):
             while self._pipe:
                 yield self._pipe.recv()
@@ -116,7 +122,7 @@ def _draw(
 
         def wait_for_next(done: int, total: int) -> None:
             nonlocal stage
-            pipe.send((done, total))
+            pipe.send((list(plans)[done - 1], done, total))
             while done < total and stage < needs[done]:
                 stage = pipe.recv()
                 # This copy of the result is changed in place, to keep all that was prepared for it.

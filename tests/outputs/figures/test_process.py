@@ -12,6 +12,7 @@ from chronovia import figures
 from chronovia.outputs import figure_process
 from chronovia.outputs.figure_process import FigureProcess, Stage
 from chronovia.outputs.figures import files
+from chronovia.outputs.report.charts import chart_address
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -76,3 +77,6 @@ def test_a_run_writes_the_figures_that_its_result_gives(tmp_path, monkeypatch):
     missing = {f"{figure.__name__}.png" for figure in files.FIGURES} - set(written)
     assert missing == {"named_roads.png", "survey.png"}  # no road has a name, and each has a year
     assert written == contents(tmp_path / "again")
+    page = (tmp_path / "run" / "report.html").read_text("utf-8")
+    for chart in ("fit", "truth", "reliability", "calibration", "rho_sweep"):
+        assert chart_address(None, tmp_path / "again", chart) in page

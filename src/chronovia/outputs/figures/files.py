@@ -45,6 +45,11 @@ FIRST_FIGURES: tuple[Draw, ...] = (
 )
 """These are drawn beside the other steps of a run. More would take a core that those can use."""
 SPREAD_FIGURES: tuple[Draw, ...] = (
+    charts.fit,
+    charts.truth,
+    charts.reliability,
+    charts.calibration,
+    charts.rho_sweep,  # the charts come first, since the report waits for them
     maps.input_map,
     cascades.cascade_growth,
     cascades.cascade_on_roads,
@@ -54,11 +59,6 @@ SPREAD_FIGURES: tuple[Draw, ...] = (
     curves.evidence_curves,
     periods.sensitivity,
     sites.least_stable,
-    charts.fit,
-    charts.truth,
-    charts.reliability,
-    charts.calibration,
-    charts.rho_sweep,
     periods.ensemble_mean,
     periods.ensemble_deviation,
     maps.ensemble_dates,
