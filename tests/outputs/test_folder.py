@@ -22,7 +22,7 @@ from chronovia.folder.saving import CSV_TABLES, check_writable, save
 from chronovia.results.summary import FORMAT
 from chronovia.study.settings import read_study
 
-ANALYSES = ["validation", "fit", "calibration", "sensitivity", "stability", "ensemble"]
+ANALYSES = ["dating", "validation", "fit", "calibration", "sensitivity", "stability", "ensemble"]
 FEW = {"fit": {"shuffles": 9}, "sensitivity": {"draws": 8}, "ensemble": {"draws": 4}}
 IDS = ["007", "NA", "=1+1", "Ἀθῆναι"]
 

@@ -87,9 +87,9 @@ def test_default_periods_reach_the_dates_that_take_part_and_no_others():
 
 
 def test_a_closing_does_not_stretch_the_time_in_which_roads_were_built():
-    finds = [[10.1, 36, 390, "closed"]]
-    assert last_boundary(finds=finds) == 80
-    assert last_boundary(finds=finds, time={"latest": 100}) == 400
+    finds = pd.DataFrame([[10.1, 36, 390, "closed"]], columns=["lon", "lat", "year", "kind"])
+    result = run(roads(), pd.DataFrame(TOWNS, columns=HEADER), finds)
+    assert (result.study.time.latest, result.boundaries[-1]) == (80, 400)
 
 
 def test_ranks_follow_the_default_periods():

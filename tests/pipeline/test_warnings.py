@@ -70,13 +70,13 @@ def test_an_ancient_root_and_a_code_year_come_first_in_a_run(command):
     assert "same year" not in " ".join(said(missing=[43]))
 
 
-def test_one_late_stone_that_would_make_every_road_late():
-    stone = [[10.1, 36, 480]]
-    said = warnings(finds=stone, time={"earliest": -100})
+def test_given_periods_that_would_make_every_road_late():
+    time = {"earliest": -100, "boundaries": [0, 500]}
+    said = warnings(time=time)
     assert "until AD 500" in said
     assert "later than AD 80" in said
-    assert not warnings(finds=stone, time={"earliest": -100, "latest": 150})
-    assert not warnings(time={"earliest": -100})
+    assert not warnings(time=time | {"latest": 150})
+    assert not warnings(finds=[[10.1, 36, 480]], time={"earliest": -100})
 
 
 def test_an_earliest_that_has_lost_its_era():

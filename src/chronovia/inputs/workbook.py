@@ -202,10 +202,12 @@ class Workbook:
 
     def _look_at_ods(self, archive: zipfile.ZipFile) -> None:
         self._is_ods = True
-        for _, part in ElementTree.iterparse(archive.open("content.xml")):
-            if part.tag == f"{_ODS}table":
-                self._corrections[part.get(f"{_ODS}name", "")] = _ods_corrections(part, self.file)
-            self.from_1904 |= part.get(f"{_ODS}date-value", "").startswith("1904")
+        with archive.open("content.xml") as content:
+            for _, part in ElementTree.iterparse(content):
+                if part.tag == f"{_ODS}table":
+                    name = part.get(f"{_ODS}name", "")
+                    self._corrections[name] = _ods_corrections(part, self.file)
+                self.from_1904 |= part.get(f"{_ODS}date-value", "").startswith("1904")
 
     def _look_at_xls(self) -> None:
         book = xlrd.open_workbook(
