@@ -135,7 +135,7 @@ def test_every_file_column_and_key_is_documented(project):
         is_listed = isinstance(value, dict) and key not in ("versions", "inputs", "seconds")
         names |= {key, *(value if is_listed else ())}
     manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text("utf-8")
-    names = {re.sub(r"^(p|mse|mean|sd|se)_\d+$", r"\1_*", name) for name in names}
+    names = {re.sub(r"^(opened|p|mse|mean|sd|se)_\d+$", r"\1_*", name) for name in names}
     assert {name for name in names if f"`{name}`" not in manual} == set()
 
 

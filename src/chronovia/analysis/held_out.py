@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
+from chronovia.basics.threads import in_threads
 from chronovia.engine.executor import Advance
 from chronovia.models.dating.chances import Chances
 from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
@@ -46,7 +47,8 @@ def hold_out(estimate: Estimate, road: Ints, seed: int, advance: Advance) -> Hel
     fold = np.zeros(road.max() + 1, int)
     fold[np.random.default_rng([seed, 14]).permutation(roads)] = np.arange(len(roads)) % folds
     tried, middle = evenly(np.arange(len(items)), MOST_SHARED), whole.map.stretches.middle
-    for each in range(min(folds, len(roads))):
+
+    def test(each: int) -> None:
         rows = tried[fold[road[items.stretch[tried]]] == each]
         rest = whole.items[fold[road[whole.items.stretch]] != each]
         curves = Curves.unheld(Chances(whole.map, whole.prior, rest), items.stretch[rows])
@@ -56,7 +58,9 @@ def hold_out(estimate: Estimate, road: Ints, seed: int, advance: Advance) -> Hel
         if len(dates):
             nearest = KDTree(middle[dates.stretch]).query(middle[items.stretch[rows]])[1]
             found.nearest[rows] = dates.middle[nearest]
-        advance(each + 1, folds)
+
+    for done, _ in enumerate(in_threads(test, range(min(folds, len(roads)))), 1):
+        advance(done, folds)
     return found
 
 

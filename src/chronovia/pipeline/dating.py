@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import shapely
+from threadpoolctl import threadpool_limits
 
 from chronovia.analysis.held_out import FEWEST_ROADS, HeldOut, errors, hold_out
 from chronovia.analysis.records import Dating
@@ -63,6 +64,11 @@ def read_map(prepared: Prepared, advance: Advance) -> tuple[Map, Names, pd.DataF
 
 def dating(prepared: Prepared, advance: Advance) -> Dated:
     """Date every segment, test the dates on the study's own, and say where to look next."""
+    with threadpool_limits(1):  # the matrices are small, so our own threads use the cores better
+        return _dating(prepared, advance)
+
+
+def _dating(prepared: Prepared, advance: Advance) -> Dated:
     weights, seed = Weights.shipped(), prepared.inputs.study.seed
     roads, names, facts = read_map(prepared, part_of(advance, 0, 4))
     stretches = roads.stretches

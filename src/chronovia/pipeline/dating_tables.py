@@ -22,7 +22,7 @@ from chronovia.pipeline.span import Span
 from chronovia.pipeline.tables import by_period
 from chronovia.results.history import YEARS, History, whole_years
 
-_BATCH = 2048
+_BATCH = 1024
 
 
 class Years(NamedTuple):
@@ -58,11 +58,12 @@ def read_off(
         histories = curves.year_at(luck.at(stretch)).astype(np.int32)
         return curves.year_at(RANGE), curves.mean(), opened, histories, *closed, *reasons
 
-    batches = np.array_split(np.arange(size), size // _BATCH + 1)
-    parts = [read(batches[0])]  # this one solves the equations, which the others then share
-    for part in in_threads(read, batches[1:]):
+    # The first stretch solves the equations, which the threads then share.
+    first, *batches = np.split(np.arange(size), range(1, size, _BATCH))
+    parts = [read(first)]
+    for part in in_threads(read, batches):
         parts.append(part)
-        advance(len(parts), len(batches))
+        advance(len(parts) - 1, len(batches))
     columns = [np.concatenate(column) for column in zip(*parts, strict=True)]
     return Years._make([*columns[:6], Reasons(*columns[6:])])
 

@@ -163,15 +163,14 @@ class Chances:
 
     def covariance(self, stretch: Ints, members: csr_array) -> Floats:
         """Give K between things that each lie on a stretch and are members of some campaigns."""
-        campaigns, districts, clues = (
-            self.map.campaigns,
-            self.map.districts,
-            self.map.clues[stretch],
-        )
-        nearby = districts.matrix[stretch]
+        campaigns, districts = self.map.campaigns, self.map.districts
+        nearby = np.zeros((len(stretch), len(stretch)), np.uint8)
+        for district in districts.labels[stretch].T.copy():
+            nearby += (district[:, None] == district).view(np.uint8)
+        clues, links = self.map.clues[stretch], (members @ members.T).tocoo()
         total = CLUE / clues.shape[1] * clues @ clues.T
-        total += self.cohesion * CAMPAIGN / campaigns.guesses * (members @ members.T).toarray()
-        total += DISTRICT / districts.guesses * (nearby @ nearby.T).toarray()
+        total += DISTRICT / districts.guesses * nearby
+        total[links.coords] += self.cohesion * CAMPAIGN / campaigns.guesses * links.data
         total[np.diag_indices(len(total))] += NOISE + (1 - self.cohesion) * CAMPAIGN
         return np.asarray(total)
 
@@ -195,7 +194,7 @@ class Chances:
         weight = self.map.campaigns.guesses / (members.T @ members.sum(axis=1))
         trust, later = weight.sum() / (weight.sum() + PRIOR_DATES), self.silence[stretch]
         blend = trust * self._smoothed(weight) + (1 - trust) * self.prior.chances(stretch, later)
-        shifts, some = np.linspace(-3, 3, 13), evenly(np.arange(len(stretch)), 200)
+        shifts, some = np.linspace(-3, 3, 13), evenly(np.arange(len(stretch)), 100)
         guesses = (self.prior.chances(stretch[some], later[some], shift) for shift in shifts)
         means = np.array([np.average(guess, axis=0, weights=weight[some]) for guess in guesses])
         pairs = zip(np.average(blend, axis=0, weights=weight), means.T, strict=True)
