@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import shutil
+import zipfile
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -36,6 +38,8 @@ _RESULTS = (
     ("waterways", "Waterways", True),
     ("repairs", "Repairs to the map", False),
 )
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_ERA_FORMAT = re.compile(rb'([0#] ?(&quot;|["\\])|<number:text>)[\\ ]*B[\\.]*[CP]', re.IGNORECASE)
 
 
 def copy(
@@ -60,11 +64,23 @@ def _spreadsheet(layer: Any, source: Any) -> tuple[Path, str | None] | None:
     file = Path(parts["path"])
     whole = source.featureCount() == layer.featureCount() and not layer.subsetString()
     as_saved = not layer.isModified() and len(layer.fields()) == len(layer.dataProvider().fields())
-    if not (whole and as_saved):
-        return None
-    if file.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods"):
-        return file, parts.get("layerName") or None
-    return (file, None) if file.suffix.lower() == ".csv" else None
+    is_workbook = file.suffix.lower() in _WORKBOOKS
+    if whole and as_saved and (is_workbook or file.suffix.lower() == ".csv"):
+        return file, (is_workbook and parts.get("layerName")) or None
+    if is_workbook and _has_era_format(file):
+        raise QgsProcessingException(
+            f"{file.name} shows years as BC only by their cell format, which QGIS cannot see. "
+            "Use the whole sheet as it was saved, or write those years as -300 in plain cells."
+        )
+    return None
+
+
+def _has_era_format(workbook: Path) -> bool:
+    if not zipfile.is_zipfile(workbook):
+        return bool(_ERA_FORMAT.search(workbook.read_bytes().replace(b"\0", b"")))
+    with zipfile.ZipFile(workbook) as parts:
+        styles = (name for name in parts.namelist() if name.endswith(("styles.xml", "content.xml")))
+        return any(_ERA_FORMAT.search(parts.read(name)) for name in styles)
 
 
 def _export(source: Any, file: Path, context: Any, feedback: Any) -> None:

@@ -166,12 +166,22 @@ def test_a_sheet_is_read_as_excel_shows_it_unless_only_a_part_is_wanted(script, 
         sheet.append([town.name, town.lon, town.lat, 300 - 20 * place])
         sheet.cell(place + 2, 4).number_format = '0" BC"' if place < 4 else "0"
     book.save(demo / "towns.xlsx")
+    pd.DataFrame(list(sheet.values)[1:], columns=next(sheet.values)).to_excel(
+        demo / "plain.xlsx", index=False
+    )
     script("""
 form["SITES"] = QgsVectorLayer(f"{demo}/towns.xlsx|layername=Towns")
 processing.run("chronovia:date_roads", form | {"OUTPUT": f"{demo}/whole"})
 form["SITES"].setSubsetString("date < 230")
+try:
+    processing.run("chronovia:date_roads", form | {"OUTPUT": f"{demo}/refused"})
+except QgsProcessingException as error:
+    open(f"{demo}/refusal.txt", "w").write(str(error))
+form["SITES"] = QgsVectorLayer(f"{demo}/plain.xlsx")
+form["SITES"].setSubsetString("date < 230")
 processing.run("chronovia:date_roads", form | {"OUTPUT": f"{demo}/part"})
 """)
+    assert "only by their cell format" in (demo / "refusal.txt").read_text()
     assert list(chronovia.load(demo / "whole").sites["year"][2:6]) == [-260, -240, 220, 200]
     assert list(chronovia.load(demo / "part").sites["year"]) == [220, 200, 180, 160, 140]
 
