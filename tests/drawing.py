@@ -16,7 +16,7 @@ from scipy.special import expit
 
 import chronovia
 from chronovia import figures
-from chronovia.basics.years import period_columns
+from chronovia.basics.years import period_columns, year_label
 from chronovia.outputs.figures.canvas import FileFigure
 from chronovia.outputs.figures.files import FIGURES
 
@@ -53,6 +53,7 @@ def study(boundaries=(-100, -50, 0, 50), *, at=(9.9, 35.5), step=0.15, full=Fals
         finds = finds.assign(id=[f"f{n}" for n in range(len(finds))])
         finds["name"] = np.resize(sites["name"].to_numpy(), len(finds))
         finds.loc[::2, "date"] = boundaries[len(boundaries) // 2] - 2
+        finds["date"] = finds["date"].map(year_label)  # a bare -2 could be a code for "unknown"
         settings["roads"]["built"] = "year"
         settings |= {"sites": {"rank": "rank"}, "fit": {"shuffles": 19}}
         settings["ensemble"] = {"draws": 8, "rho": [0.01, 0.3], "site_loss": 0.1}
