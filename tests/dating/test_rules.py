@@ -273,6 +273,6 @@ def test_with_default_periods_a_late_stone_makes_no_road_later_and_the_study_rep
     np.testing.assert_array_equal(years(chronovia.run(tmp_path / "study.toml")), years(usual))
 
 
-def test_where_the_sites_are_older_than_the_roads_the_span_runs_halfway_to_the_last_stone():
-    result = date(ROADS, TOWNS, items_on(ROADS, [LINE], 900), time={"earliest": 500})
-    assert result.record.dating.latest == 700
+def test_many_later_stones_do_extend_the_default_span():
+    stones = items_on(ROADS, np.arange(10), np.arange(500, 600, 10))
+    assert date(ROADS, TOWNS, stones, time={"earliest": FIRST}).record.dating.latest == 570

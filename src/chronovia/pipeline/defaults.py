@@ -81,23 +81,22 @@ def choose_periods(inputs: Inputs, network: Network) -> Inputs:
 
 
 def _with_latest(inputs: Inputs, network: Network, last_site: int, items: pd.DataFrame) -> Inputs:
-    """End the building of roads with the last sign of growth, and not with the default periods.
+    """End the building of roads with the last signs of life, and not with the default periods.
 
-    Those are rounded up and run on to the last stone, which would make every road late. Only where
-    growth shows in less than half of the time to the last stone does the span run on, to that half.
+    Those are rounded up and run on to the very last stone, which would make every road late. So the
+    latest fifth of the stones' years does not count, and nor do the last two.
     """
-    built = building_years(inputs, network)
-    start = (
-        inputs.earliest["year"].max()
-        if isinstance(inputs.earliest, pd.DataFrame)
-        else inputs.earliest
+    stones = sorted(set(items["year"][items["kind"] == "in use"]))
+    stones = stones[: -max(2, len(stones) // 5)]
+    not_yet = items["year"][items["kind"] == "not yet"]
+    latest, start = (
+        max([last_site, *building_years(inputs, network), *not_yet, *stones]),
+        inputs.earliest,
     )
-    latest = max([last_site, *built, *items["year"][items["kind"] == "not yet"]])
-    if start is not None:
-        last_stone = max([latest, *items["year"][items["kind"] == "in use"]])
-        latest = max(latest, (start + last_stone + 1) // 2)
-        if latest <= start:
-            return inputs
+    if isinstance(start, pd.DataFrame):
+        start = start["year"].max()
+    if start is not None and latest <= start:
+        return inputs
     latest = int(latest) or 1  # the calendar has no year 0
     time = inputs.study.time.model_copy(update={"latest": latest})
     return replace(inputs, latest=latest, study=inputs.study.model_copy(update={"time": time}))

@@ -115,8 +115,8 @@ def evidence_curves(
     )
     years = np.array(result.boundaries, dtype=float)
     starts = np.insert(years[:-1], 0, years[0] - (years[1] - years[0] if len(years) > 1 else 1))
-    overhang = width_of(year_label(result.boundaries[-1]), SMALL) / 2 / page.size[0]
-    left, right = starts[0], starts[0] + (years[-1] - starts[0]) / (1 - overhang)
+    margin = 0.04 if len(years) > 1 else 0.5  # a lone period's one label needs room to its right
+    left, right = starts[0], years[-1] + margin * (years[-1] - starts[0])
     ticks = year_ticks(left, right, page.size[0], SMALL)
     per_year = page.size[0] / (right - left)
     # A label that hung over the left edge would meet the last one of the panel before.
