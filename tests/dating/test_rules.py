@@ -276,3 +276,13 @@ def test_with_default_periods_a_late_stone_makes_no_road_later_and_the_study_rep
 def test_many_later_stones_do_extend_the_default_span():
     stones = items_on(ROADS, np.arange(10), np.arange(500, 600, 10))
     assert date(ROADS, TOWNS, stones, time={"earliest": FIRST}).record.dating.latest == 570
+
+
+def test_a_road_that_only_ends_in_a_region_of_after_latest_is_refused(tmp_path):
+    tip = shapely.Point(ROADS.geometry[LINE].coords[0]).buffer(0.01)
+    shapes = [shapely.box(-1, -1, 3, 3).difference(tip), tip]
+    regions = gpd.GeoDataFrame({"annexed": [FIRST, LAST + 100]}, geometry=shapes, crs=4326)
+    regions.to_file(tmp_path / "p.gpkg")
+    earliest = {"path": tmp_path / "p.gpkg", "date": "annexed"}
+    with pytest.raises(chronovia.InputError, match="in a region with roads"):
+        date(ROADS, TOWNS, time=TIME | {"earliest": earliest})

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from chronovia.basics.arrays import Bools
+from chronovia.basics.arrays import Bools, Floats
 from chronovia.basics.errors import refusal
 from chronovia.basics.years import year_label
 from chronovia.inputs.data import Inputs
@@ -114,7 +114,8 @@ def latest_year(inputs: Inputs, network: Network) -> int:
     if latest is None:
         latest = int(max([inputs.boundaries[-1], *building_years(inputs, network)]))
     if isinstance(first, pd.DataFrame):
-        first, where = _last_start(first, network, latest), " in a region with roads"
+        could_reach, where = first["year"].max() >= latest, " in a region with roads"
+        first = int(earliest_by_region(first, network).max()) if could_reach else None
     if first is not None and first >= latest:
         end = "the last period's end" if inputs.latest is None else "latest"
         cause = f"earliest{where} ({year_label(first)}) is not before {end} ({year_label(latest)})."
@@ -124,13 +125,17 @@ def latest_year(inputs: Inputs, network: Network) -> int:
     return latest
 
 
-def _last_start(regions: gpd.GeoDataFrame, network: Network, latest: int) -> int | None:
-    """Give the last year that a segment gets from the regions, if that could reach ``latest``."""
-    if regions["year"].max() < latest:
-        return None
-    tree = shapely.STRtree(regions.geometry.to_numpy())
-    segment, region = tree.query_nearest(network.segments.geometry.to_numpy())
-    return int(regions["year"].iloc[region].groupby(segment).min().max())
+def earliest_by_region(regions: gpd.GeoDataFrame, network: Network) -> Floats:
+    """Give each segment the later year of its ends: that of an end's oldest or nearest region."""
+    ends = network.segments[["lon0", "lat0", "lon1", "lat1"]].to_numpy().reshape(-1, 2)
+    points, shapes = shapely.points(ends), regions.geometry.to_numpy()
+    year, at_end = regions["year"].to_numpy(float), np.full(len(ends), np.inf)
+    region, point = shapely.STRtree(points).query(shapes, "intersects")
+    np.minimum.at(at_end, point, year[region])
+    outside = np.flatnonzero(np.isinf(at_end))
+    point, region = shapely.STRtree(shapes).query_nearest(points[outside])
+    np.minimum.at(at_end, outside[point], year[region])
+    return np.asarray(at_end.reshape(-1, 2).max(axis=1))
 
 
 def building_years(inputs: Inputs, network: Network) -> pd.Series:

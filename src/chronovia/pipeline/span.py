@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import shapely
 
 from chronovia.basics.arrays import Floats
 from chronovia.basics.years import year_label
 from chronovia.inputs.data import Inputs
 from chronovia.network.stretches import Stretches
-from chronovia.pipeline.defaults import is_beside_a_road, latest_year
+from chronovia.pipeline.defaults import earliest_by_region, is_beside_a_road, latest_year
 from chronovia.pipeline.known import Known
 from chronovia.pipeline.preparation import Prepared
 
@@ -30,7 +29,10 @@ def opening_span(prepared: Prepared, stretches: Stretches, known: Known) -> Span
     """Without ``earliest``, start before the first known year by as much as more might reveal."""
     inputs, latest = prepared.inputs, latest_year(prepared.inputs, prepared.network)
     if isinstance(inputs.earliest, pd.DataFrame):
-        return Span(_by_region(prepared, stretches, inputs.earliest), latest, True)
+        earliest = np.full(len(stretches), -np.inf)
+        by_segment = earliest_by_region(inputs.earliest, prepared.network)
+        np.maximum.at(earliest, stretches.of_segment, by_segment)
+        return Span(earliest, latest, True)
     if inputs.earliest is not None:
         return Span(np.full(len(stretches), float(inputs.earliest)), latest, True)
     first = known.years("built", "in use", "closed").min(initial=latest)
@@ -63,21 +65,6 @@ def describe_span(prepared: Prepared) -> str:
         return 'Dates: the roads will get only an order. For years, give earliest, as in "350 BC".'
     latest = year_label(latest_year(inputs, prepared.network))
     return f"Dates: the roads will be dated from {start} to {latest}."
-
-
-def _by_region(prepared: Prepared, stretches: Stretches, regions: pd.DataFrame) -> Floats:
-    """Give each stretch the latest year along it: at a place, its oldest or nearest region's."""
-    ends = prepared.network.segments[["lon0", "lat0", "lon1", "lat1"]].to_numpy().reshape(-1, 2)
-    points, shapes = shapely.points(ends), regions.geometry.to_numpy()
-    year, at_end = regions["year"].to_numpy(float), np.full(len(ends), np.inf)
-    region, point = shapely.STRtree(points).query(shapes, "intersects")
-    np.minimum.at(at_end, point, year[region])
-    outside = np.flatnonzero(np.isinf(at_end))
-    point, region = shapely.STRtree(shapes).query_nearest(points[outside])
-    np.minimum.at(at_end, outside[point], year[region])
-    earliest = np.full(len(stretches), -np.inf)
-    np.maximum.at(earliest, np.repeat(stretches.of_segment, 2), at_end)
-    return earliest
 
 
 def closing_span(inputs: Inputs, closed: Floats, opening: Span) -> tuple[float, float]:
