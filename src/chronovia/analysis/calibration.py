@@ -16,9 +16,9 @@ import pandas as pd
 
 from chronovia.analysis.records import Calibration, Unjudged
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
+from chronovia.basics.progress import Advance
 from chronovia.basics.thresholds import LIKELIHOOD_DROP
 from chronovia.engine import Routing
-from chronovia.engine.executor import Advance
 from chronovia.engine.routes import distances
 
 PAIRS_AT_ONCE = 2**20

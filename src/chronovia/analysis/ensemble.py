@@ -9,8 +9,9 @@ from chronovia.analysis.moments import moments
 from chronovia.analysis.records import Uncertain
 from chronovia.analysis.sensitivity import one_earlier
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import Advance
 from chronovia.engine import LANES
-from chronovia.engine.executor import Advance, Executor, generators, run_draws
+from chronovia.engine.executor import Executor, generators, run_draws
 from chronovia.engine.influence import TOLERANCE, Draws
 from chronovia.engine.routes import store_routes
 from chronovia.engine.trees import Trees

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Bools, Floats, Ints, evenly
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import in_threads
-from chronovia.engine.executor import Advance
 from chronovia.models.dating.chances import Chances
 from chronovia.models.dating.estimate import MOST_SHARED, Curves, Estimate
 from chronovia.models.dating.items import Items

@@ -12,8 +12,9 @@ from chronovia.analysis.auc import wins_by_lane
 from chronovia.analysis.fit import Background
 from chronovia.analysis.validation import best_nearby
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import Advance
 from chronovia.engine import LANES
-from chronovia.engine.executor import Advance, Executor, generators, run_draws
+from chronovia.engine.executor import Executor, generators, run_draws
 from chronovia.engine.influence import Draws
 from chronovia.engine.routes import store_routes
 from chronovia.engine.trees import Trees

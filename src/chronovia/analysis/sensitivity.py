@@ -6,8 +6,9 @@ import numpy as np
 
 from chronovia.analysis.moments import moments
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import Advance
 from chronovia.engine import LANES, Routing
-from chronovia.engine.executor import Advance, Executor, generators, run_draws
+from chronovia.engine.executor import Executor, generators, run_draws
 from chronovia.engine.influence import Draws
 from chronovia.engine.routes import store_routes
 from chronovia.engine.trees import Trees

@@ -7,9 +7,9 @@ import pandas as pd
 
 from chronovia.analysis.records import Sweep
 from chronovia.basics.arrays import Floats
+from chronovia.basics.progress import Advance
 from chronovia.basics.thresholds import ACTIVE
 from chronovia.engine import Routing
-from chronovia.engine.executor import Advance
 from chronovia.models.protocol import Redraws
 
 WIDE_SWEEP = 50_000_000

@@ -28,11 +28,11 @@ class Progress:
 
 
 Callback = Callable[[Progress], object]
+Advance = Callable[[int, int], None]
+"""Is told how many pieces of a step's work are done, and how many there are."""
 
 
-def part_of(
-    advance: Callable[[int, int], None], part: int, parts: int
-) -> Callable[[int, int], None]:
+def part_of(advance: Advance, part: int, parts: int) -> Advance:
     """Let a piece of work move one of several equal parts of a step's bar."""
     return lambda done, total: advance(100 * part + 100 * done // total, 100 * parts)
 

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from chronovia.basics import limits
 from chronovia.basics.arrays import Floats, Ints, runs
-from chronovia.engine.executor import Advance
+from chronovia.basics.progress import Advance
 from chronovia.engine.flow import carry
 from chronovia.engine.influence import TOLERANCE
 from chronovia.engine.routes import WeighedRoutes, each_routes, routes_between

@@ -12,14 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from chronovia.basics.errors import refusal
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import in_order, in_threads
 
 if TYPE_CHECKING:
     from distributed import Client
 
 Outcome = TypeVar("Outcome")
-Advance = Callable[[int, int], None]
-"""Told how many pieces of work are done, and of how many."""
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30

@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.errors import NotApplicableError
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import in_threads
-from chronovia.engine.executor import Advance
 from chronovia.engine.flow import Work
 from chronovia.engine.influence import TOLERANCE
 from chronovia.engine.leave_out import (

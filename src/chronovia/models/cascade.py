@@ -19,8 +19,8 @@ from typing import Any, ClassVar, Self
 from scipy.sparse import csr_array
 
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import Advance
 from chronovia.engine import Routing, cascades
-from chronovia.engine.executor import Advance
 from chronovia.engine.influence import EXPONENTIAL, POWER, TABLE, Draws
 from chronovia.engine.stability import stability
 from chronovia.engine.trees import Trees

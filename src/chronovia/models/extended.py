@@ -12,9 +12,9 @@ from scipy.sparse import csr_array
 
 from chronovia.basics.arrays import Floats, Ints, check_stored
 from chronovia.basics.jit import part, tight_kernel
+from chronovia.basics.progress import Advance
 from chronovia.basics.words import listing
 from chronovia.engine import Routing
-from chronovia.engine.executor import Advance
 from chronovia.engine.influence import Draws
 from chronovia.engine.routes import spacing_km
 from chronovia.engine.stability import stability

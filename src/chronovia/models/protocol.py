@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.errors import NotApplicableError
+from chronovia.basics.progress import Advance
 from chronovia.engine import Routing
-from chronovia.engine.executor import Advance
 from chronovia.engine.influence import Draws
 from chronovia.engine.trees import Trees
 from chronovia.study.settings import Study

@@ -11,13 +11,14 @@ import pickle
 import shutil
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from enum import IntEnum
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import thread_count
 from chronovia.results.result import Result
 
@@ -89,7 +90,7 @@ class FigureProcess(ExitStack):
         is_drawn = any(name == _LAST_CHART for name, _, _ in self._reports())
         return self._scratch / "figures" if is_drawn else None
 
-    def collect(self, result: Result, folder: Path, advance: Callable[[int, int], None]) -> None:
+    def collect(self, result: Result, folder: Path, advance: Advance) -> None:
         """Wait for all the figures, and put them in a folder."""
         for _, done, total in self._reports():
             advance(done, total)

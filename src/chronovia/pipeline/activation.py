@@ -9,9 +9,9 @@ import pandas as pd
 
 from chronovia.basics import limits
 from chronovia.basics.arrays import Floats
+from chronovia.basics.progress import Advance
 from chronovia.basics.thresholds import ACTIVE, INFORMED
 from chronovia.engine.cascades import Parentage
-from chronovia.engine.executor import Advance
 from chronovia.inputs.data import Inputs
 from chronovia.models import MODELS
 from chronovia.models.protocol import Model

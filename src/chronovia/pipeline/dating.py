@@ -11,8 +11,7 @@ from chronovia.analysis.held_out import FEWEST_ROADS, HeldOut, errors, hold_out
 from chronovia.analysis.records import Dating
 from chronovia.analysis.survey import survey
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.basics.progress import part_of
-from chronovia.engine.executor import Advance
+from chronovia.basics.progress import Advance, part_of
 from chronovia.inputs.data import RoadImage
 from chronovia.models.dating.clues import Map
 from chronovia.models.dating.estimate import Estimate

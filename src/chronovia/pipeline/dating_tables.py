@@ -10,8 +10,8 @@ import shapely
 
 from chronovia.analysis.held_out import RANGE
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import in_threads
-from chronovia.engine.executor import Advance
 from chronovia.models.dating.estimate import Curves, Estimate
 from chronovia.models.dating.histories import Luck
 from chronovia.models.dating.reasons import BASES, Reasons, explain

@@ -16,7 +16,8 @@ from chronovia.analysis.truth import NOTHING_TO_TELL_APART, Truth, summarise_tru
 from chronovia.analysis.validation import dated_sites, validate
 from chronovia.basics.arrays import Floats
 from chronovia.basics.errors import NotApplicableError
-from chronovia.engine.executor import Advance, Executor
+from chronovia.basics.progress import Advance
+from chronovia.engine.executor import Executor
 from chronovia.models.protocol import Model, Redraws
 from chronovia.pipeline.activation import Activated
 from chronovia.pipeline.preparation import Prepared

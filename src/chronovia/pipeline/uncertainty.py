@@ -10,7 +10,8 @@ from chronovia.analysis.ensemble import ensemble as run_ensemble
 from chronovia.analysis.records import Ensemble, Sensitivity
 from chronovia.analysis.sensitivity import sensitivity as run_sensitivity
 from chronovia.basics.errors import NotApplicableError
-from chronovia.engine.executor import Advance, Executor
+from chronovia.basics.progress import Advance
+from chronovia.engine.executor import Executor
 from chronovia.models.protocol import LeavesOut, Model, Redraws, with_ability
 from chronovia.pipeline.preparation import Prepared
 from chronovia.pipeline.tables import by_period, first_reaching

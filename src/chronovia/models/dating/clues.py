@@ -8,8 +8,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Floats, Ints
-from chronovia.basics.progress import part_of
-from chronovia.engine.executor import Advance
+from chronovia.basics.progress import Advance, part_of
 from chronovia.models.dating.groups import Groups, Turns, districts
 from chronovia.models.dating.simulation import Sites, simulate
 from chronovia.network.stretches import Stretches

@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 
 from chronovia.basics.arrays import Floats, Ints
 from chronovia.basics.graphs import components
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import in_threads
-from chronovia.engine.executor import Advance
 from chronovia.network.stretches import Stretches
 
 BEND_LIMIT = 1.3

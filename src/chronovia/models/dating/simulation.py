@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from chronovia.basics.arrays import Floats, Ints
+from chronovia.basics.progress import Advance
 from chronovia.basics.threads import in_threads
-from chronovia.engine.executor import Advance
 from chronovia.engine.growth import Roads, Rules
 from chronovia.network.stretches import Stretches
 

@@ -11,6 +11,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 from PIL import Image
 
+from chronovia.basics.progress import Advance
 from chronovia.basics.years import period_columns
 from chronovia.outputs.figure_process import Stage
 from chronovia.outputs.figures import (
@@ -162,7 +163,7 @@ def write_planned(
     plans: dict[str, Plan],
     folder: Path,
     formats: Sequence[str],
-    advance: Callable[[int, int], None] = lambda done, total: None,
+    advance: Advance = lambda done, total: None,
 ) -> list[Path]:
     """Write each figure that has something to draw, and report after each."""
     folder.mkdir(parents=True, exist_ok=True)
